@@ -1,0 +1,5 @@
+"""The errors that ssmkit raises on purpose."""
+
+
+class InputError(ValueError):
+    """A mistake that the user can mend. Its message names the cause and the remedy."""

@@ -1,0 +1,1 @@
+"""Images, meshes and transforms, in LPS millimetres throughout."""

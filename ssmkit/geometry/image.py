@@ -1,0 +1,83 @@
+"""A volume and its place in the patient."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from ssmkit.geometry.arrays import Array, affine_matrix, along_axes, apply_affine, gaussian_rows
+from ssmkit.geometry.grid import Grid
+from ssmkit.geometry.sampler import Sampler
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """`voxels[i, j, k]` lies at `to_world @ (i, j, k, 1)`, in LPS millimetres."""
+
+    voxels: Array
+    to_world: Array
+
+    @property
+    def grid(self) -> Grid:
+        return Grid(self.voxels.shape, self.to_world)
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        return Sampler(self.voxels)
+
+    def with_voxels(self, voxels: Array) -> "Image":
+        return Image(voxels, self.to_world)
+
+    def index_of(self, points: Array) -> Array:
+        """Continuous indices (3, ...) of world `points` (3, ...)."""
+        to_index = self.grid.to_index.astype(points.dtype)
+        index = to_index[:3, :3] @ points.reshape(3, -1)
+        index += to_index[:3, 3:]
+        return np.asarray(index.reshape(points.shape))
+
+    def at(self, points: Array) -> Array:
+        """Trilinear values at world `points` (3, ...)."""
+        return self.sampler.values(self.index_of(points))
+
+    def resampled(self, grid: Grid) -> "Image":
+        return Image(self.at(grid.points()), grid.to_world)
+
+    def reoriented(self) -> "Image":
+        """The same voxels, stored with their axes as near as they come to L, P and S.
+
+        Results then do not depend on the order in which a file happened to keep them.
+        """
+        direction = self.to_world[:3, :3] / self.grid.spacing_mm
+        order = max(permutations(range(3)), key=lambda p: np.abs(direction[(0, 1, 2), p]).sum())
+        voxels, linear = self.voxels.transpose(order), self.to_world[:3, order]
+        flipped = np.diag(linear) < 0
+        origin = self.grid.origin + linear @ (flipped * (np.array(voxels.shape) - 1))
+        return Image(
+            np.ascontiguousarray(np.flip(voxels, tuple(np.flatnonzero(flipped)))),
+            affine_matrix(linear * np.where(flipped, -1, 1), origin),
+        )
+
+    def smoothed(self, sigma_mm: float, spacing_mm: float = 0) -> "Image":
+        """Blurred by a Gaussian, and thinned about its centre to voxels of about `spacing_mm`."""
+        grid = self.grid
+        stride = np.maximum(np.floor(spacing_mm / grid.spacing_mm + 0.01), 1)
+        last = np.array(grid.shape) - 1
+        count = last // stride + 1
+        first = (last - (count - 1) * stride) / 2
+        rows = [
+            gaussian_rows(first[k] + stride[k] * np.arange(count[k]), n, sigma_mm / step)
+            for k, (n, step) in enumerate(zip(grid.shape, grid.spacing_mm, strict=True))
+        ]
+        voxels = along_axes(rows, self.voxels.astype(np.float32, copy=False))
+        return Image(voxels, self.to_world @ affine_matrix(np.diag(stride), first))
+
+    def cropped(self, points: Array, margin_mm: float) -> "Image":
+        """The part within `margin_mm` of the box, along this image's axes, around `points` (n, 3)."""
+        grid = self.grid
+        index, margin = apply_affine(grid.to_index, points), margin_mm / grid.spacing_mm
+        last = np.array(grid.shape) - 1
+        low = np.floor(index.min(axis=0) - margin).clip(0, last).astype(int)
+        high = np.ceil(index.max(axis=0) + margin).clip(0, last).astype(int)
+        voxels = self.voxels[low[0] : high[0] + 1, low[1] : high[1] + 1, low[2] : high[2] + 1]
+        return Image(np.ascontiguousarray(voxels), self.to_world @ affine_matrix(np.eye(3), low))

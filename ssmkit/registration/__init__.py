@@ -1,0 +1,1 @@
+"""Intensity-based registration and the unbiased mean image."""

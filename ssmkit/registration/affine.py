@@ -1,0 +1,146 @@
+"""Affine alignment: a search over rotations, then descent from the most promising."""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine
+from ssmkit.geometry.grid import Grid
+from ssmkit.registration.descent import minimize
+from ssmkit.registration.level import Pyramid, Reference
+from ssmkit.registration.similarity import Metric, similarity
+
+SEARCH_DEGREES = (-45, -30, -15, 0, 15, 30, 45)
+SEARCH_POINTS = 600
+CANDIDATES = 4
+DISTINCT_DEGREES = 25  # closer starts descend to the same answer
+CENTRE_SIGMA = 0.3  # of the image's extent: the structure is central, its neighbours are not
+STRAIN_COST = 1.0  # keeps a poor match from being improved by squashing the scan
+SHIFT_COST = 2.0  # in a row of like bones, the one nearest the scan's centre is meant
+EVALUATIONS = 12
+
+
+class AffineCost:
+    """The cost of a small change (3 x 4, in level voxels at the image's rim) to an alignment."""
+
+    def __init__(
+        self,
+        fixed: Reference,
+        moving: Pyramid,
+        start: Array,
+        shrink: int,
+        metric: Metric,
+        focus=False,
+    ) -> None:
+        image, weights = fixed.at(shrink)
+        grid, spacing = image.grid, shrink * fixed.spacing_mm
+        self._moving, self._start, self._shape = moving.at(spacing), start, grid.shape
+        self._centre, self._spacing = grid.centre, spacing
+        self._radius = float(np.linalg.norm(fixed.grid.extent_mm)) / 5
+        offsets = (grid.points().reshape(3, -1) - self._centre[:, None]) / self._radius
+        self._offsets = np.vstack([offsets, np.ones(offsets.shape[1])]).astype(np.float32)
+        self._target, self._extent = moving.image.grid.centre, fixed.grid.extent_mm
+        self._to_index = self._moving.grid.to_index[:3]
+        if focus:
+            self._target = apply_affine(start, self._centre)
+        else:
+            weights = weights * central_weights(grid)
+        weights = weights * self._moving.sampler.covers(self._index(start))
+        self._similarity = similarity(metric, image.voxels, weights / max(weights.mean(), 1e-6))
+
+    def matrix(self, change: Array) -> Array:
+        linear = change[:, :3] * self._spacing / self._radius
+        matrix = self._start.copy()
+        matrix[:3, :3] += linear
+        matrix[:3, 3] += change[:, 3] * self._spacing - linear @ self._centre
+        return matrix
+
+    def __call__(self, change: Array) -> tuple[float, Array]:
+        matrix = self.matrix(change)
+        warped, slopes = self._moving.sampler.values_and_gradients(self._index(matrix))
+        cost, by_voxel = self._similarity(warped)
+        slopes *= by_voxel
+        gradient = self._to_index[:, :3].T @ (slopes.reshape(3, -1) @ self._offsets.T)
+        linear = matrix[:3, :3]
+        strain = linear.T @ linear - np.eye(3)
+        gradient[:, :3] += STRAIN_COST * linear @ strain / self._radius
+        shift = (apply_affine(matrix, self._centre) - self._target) / self._extent
+        gradient[:, 3] += 2 * SHIFT_COST * shift / self._extent
+        cost += STRAIN_COST / 4 * float((strain**2).sum()) + SHIFT_COST * float(shift @ shift)
+        return cost, gradient * self._spacing
+
+    def _index(self, matrix: Array) -> Array:
+        full = self._to_index @ matrix
+        scaled = np.column_stack([full[:, :3] * self._radius, full @ (*self._centre, 1)])
+        return (scaled.astype(np.float32) @ self._offsets).reshape(3, *self._shape)
+
+
+def central_weights(grid: Grid) -> Array:
+    x, y, z = (
+        np.exp(-0.5 * (np.linspace(-0.5, 0.5, n, dtype=np.float32) / CENTRE_SIGMA) ** 2)
+        for n in grid.shape
+    )
+    return np.asarray(x[:, None, None] * y[:, None] * z)
+
+
+def align(fixed: Reference, moving: Pyramid, metric: Metric) -> Array:
+    """The 4 x 4 matrix from fixed to moving, for images centred on the same structure."""
+    coarsest, *finer = fixed.shrinks
+    results = [
+        _descend(fixed, moving, start, coarsest, metric) for start in _starts(fixed, moving, metric)
+    ]
+    results.sort(key=lambda result: result[1])
+    if finer:
+        results = _distinct(results)[:2]
+        results = [_descend(fixed, moving, start, finer[0], metric) for start, _ in results]
+    return min(results, key=lambda result: result[1])[0]
+
+
+def _distinct(results):
+    kept = []
+    for r in results:
+        if all(np.abs(r[0][:3, :3] - k[0][:3, :3]).max() > 0.2 for k in kept):
+            kept.append(r)
+    return kept
+
+
+def _descend(
+    fixed: Reference, moving: Pyramid, start: Array, shrink: int, metric: Metric, focus=False
+) -> tuple[Array, float]:
+    cost = AffineCost(fixed, moving, start, shrink, metric, focus)
+    change, value = minimize(cost, np.zeros((3, 4)), EVALUATIONS)
+    return cost.matrix(change), value
+
+
+def _starts(fixed: Reference, moving: Pyramid, metric: Metric) -> list[Array]:
+    """No rotation, and the distinct rotations about the centres that correlate best."""
+    shrink = fixed.shrinks[0]
+    image, scan = fixed.at(shrink)[0], moving.at(shrink * fixed.spacing_mm)
+    centre, target = fixed.grid.centre, moving.image.grid.centre
+    spread = np.random.default_rng(0).normal(size=(3, 3 * SEARCH_POINTS)) * CENTRE_SIGMA
+    offsets = spread[:, (np.abs(spread) < 0.5).all(axis=0)][:, :SEARCH_POINTS]
+    offsets = (offsets * fixed.grid.extent_mm[:, None]).astype(np.float32)
+    rotations = _rotations()
+    turned = rotations.transpose(1, 0, 2).astype(np.float32) @ offsets
+    values = scan.at(turned + target.astype(np.float32)[:, None, None])
+    values -= values.mean(axis=1, keepdims=True)
+    scores = values @ image.at(offsets + centre[:, None]) / (np.linalg.norm(values, axis=1) + 1e-9)
+    if metric is Metric.NMI:  # which is chosen for images whose contrast may be reversed
+        scores = np.abs(scores)
+    chosen = [np.eye(3)]
+    near = 1 + 2 * np.cos(np.radians(DISTINCT_DEGREES))
+    while len(chosen) < CANDIDATES:
+        scores[np.einsum("nij,ij->n", rotations, chosen[-1]) > near] = -np.inf
+        chosen.append(rotations[scores.argmax()])
+    return [affine_matrix(rotation, target - rotation @ centre) for rotation in chosen]
+
+
+@cache
+def _rotations() -> Array:
+    def about(axis: int, degrees: float) -> Array:
+        cross, angle = np.cross(np.eye(3), np.eye(3)[axis]), np.radians(degrees)
+        return np.asarray(np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross)
+
+    turns = [[about(axis, degrees) for degrees in SEARCH_DEGREES] for axis in range(3)]
+    return np.array([x @ y @ z for x, y, z in product(*turns)])

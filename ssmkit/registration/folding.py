@@ -1,0 +1,27 @@
+"""Keeps a deformation from turning space inside out."""
+
+import numpy as np
+
+from ssmkit.geometry.arrays import along_axes, gaussian_rows
+from ssmkit.geometry.spline import Spline, basis
+
+LEAST_JACOBIAN = 0.1  # at the samples; the margin keeps it positive between them
+SAMPLES_PER_KNOT = 2
+LOCAL_TRIES = 30
+
+
+def unfolded(spline: Spline) -> Spline:
+    """`spline`, smoothed just where it squeezes a volume below LEAST_JACOBIAN of its size."""
+    lattice = spline.lattice
+    axes = [np.linspace(k[1], k[-2], SAMPLES_PER_KNOT * (len(k) - 3) + 1) for k in lattice.axes()]
+    tries = 0
+    while (squeezed := spline.jacobians(axes) < LEAST_JACOBIAN).any():
+        tries += 1
+        coefficients = spline.coefficients
+        influence = [matrix.T for matrix in basis(lattice, axes)]
+        blame = (4 * along_axes(influence, squeezed.astype(np.float32))).clip(0, 1)
+        blur = [gaussian_rows(np.arange(n), n, 0.7) for n in lattice.shape]
+        coefficients = coefficients + blame * (along_axes(blur, coefficients) - coefficients)
+        # Shrinking the whole field must end, as no displacement has no fold.
+        spline = Spline(lattice, coefficients if tries <= LOCAL_TRIES else 0.9 * coefficients)
+    return spline

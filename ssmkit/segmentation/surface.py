@@ -1,0 +1,89 @@
+"""The template surface (Heitz 2005, section 3.2)."""
+
+import numpy as np
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonDataModel import vtkImageData
+from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D
+
+from ssmkit.errors import InputError
+from ssmkit.geometry.arrays import apply_affine
+from ssmkit.geometry.image import Image
+from ssmkit.geometry.mesh import Mesh, Neighbours
+from ssmkit.geometry.remesh import remeshed
+
+BLUR_VOXELS = 0.5
+EDGE_VOXELS = 1.3  # of the default mesh: as fine as the image can tell
+DEFAULT_VERTICES = (1000, 20_000)
+SMALLEST_PIECE = 0.1  # of the largest piece's volume; smaller ones are slips of the hand
+TAUBIN_PASSES = 5
+
+
+def template_surface(outline: Image, vertices: int | None = None) -> Mesh:
+    """A closed, even, smooth mesh of where `outline` (0 outside, 1 inside) exceeds one half."""
+    voxel_mm = float(outline.grid.spacing_mm.min())
+    field = outline.with_voxels(np.pad(outline.voxels.astype(np.float32), 2))
+    shift = np.eye(4)
+    shift[:3, 3] = -2
+    field = Image(field.voxels, outline.to_world @ shift)
+    volume = _main_pieces(isosurface(field)).volume_mm3
+    field = field.smoothed(BLUR_VOXELS * voxel_mm)
+    mesh = _main_pieces(isosurface(field))
+    if vertices is None:
+        even = mesh.area_mm2 / (np.sqrt(3) / 2 * (EDGE_VOXELS * voxel_mm) ** 2)
+        vertices = int(np.clip(even, *DEFAULT_VERTICES))
+    mesh = remeshed(mesh, vertices, lambda moved: _onto(field, moved, voxel_mm))
+    return _with_volume(_taubin(mesh), volume)
+
+
+def isosurface(field: Image) -> Mesh:
+    """Marching cubes at one half, wound outward. It is closed if `field` is 0 along its border."""
+    volume = vtkImageData()
+    volume.SetDimensions(field.voxels.shape)
+    volume.GetPointData().SetScalars(numpy_to_vtk(field.voxels.ravel("F"), deep=True))
+    contour = vtkFlyingEdges3D()
+    contour.SetInputData(volume)
+    contour.SetValue(0, 0.4999)  # just off one half, which tied votes hit exactly
+    contour.ComputeNormalsOff()
+    contour.Update()
+    surface = contour.GetOutput()
+    if not surface.GetNumberOfPolys():
+        raise InputError("The outline encloses nothing thicker than a voxel.")
+    vertices = apply_affine(field.to_world, vtk_to_numpy(surface.GetPoints().GetData()))
+    faces = vtk_to_numpy(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3).astype(np.intp)
+    mesh = Mesh(vertices, faces)
+    return mesh if mesh.volume_mm3 > 0 else Mesh(vertices, faces[:, ::-1].copy())
+
+
+def _main_pieces(mesh: Mesh) -> Mesh:
+    """Without stray islands, and without enclosed cavities, whose volume is negative."""
+    rings, piece = Neighbours(mesh).rings, np.arange(len(mesh.vertices))
+    while ((lowest := np.minimum(piece, piece[rings].min(axis=0))) != piece).any():
+        piece = lowest[lowest[lowest]]
+    of_face = piece[mesh.faces[:, 0]]
+    volumes = np.bincount(of_face, mesh.cone_volumes())
+    return Mesh(
+        mesh.vertices, mesh.faces[volumes[of_face] >= SMALLEST_PIECE * volumes.max()]
+    ).compacted()
+
+
+def _onto(field: Image, mesh: Mesh, voxel_mm: float) -> Mesh:
+    """Slide the vertices along their normals to the field's half level."""
+    vertices, normals = mesh.vertices, mesh.normals()
+    for _ in range(3):
+        vertices = vertices + normals * ((field.at(vertices.T) - 0.5) * voxel_mm)[:, None]
+    return mesh.with_vertices(vertices)
+
+
+def _taubin(mesh: Mesh) -> Mesh:
+    """Taubin's shrink-and-swell smoothing, which takes the voxel steps and leaves the shape."""
+    neighbours, vertices = Neighbours(mesh), mesh.vertices
+    for rate in (0.6, -0.62) * TAUBIN_PASSES:
+        vertices = vertices + rate * neighbours.pull(vertices)
+    return mesh.with_vertices(vertices)
+
+
+def _with_volume(mesh: Mesh, volume_mm3: float) -> Mesh:
+    for _ in range(2):
+        offset = (volume_mm3 - mesh.volume_mm3) / mesh.area_mm2
+        mesh = mesh.with_vertices(mesh.vertices + offset * mesh.normals())
+    return mesh
