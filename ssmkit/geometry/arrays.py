@@ -24,7 +24,7 @@ def along_axes(matrices: Sequence[Array], volumes: Array) -> Array:
     else:
         volumes = my @ (volumes.reshape(-1, nz) @ mz.T).reshape(-1, ny, len(mz))
         volumes = mx @ volumes.reshape(-1, nx, len(my) * len(mz))
-    return volumes.reshape(*lead, len(mx), len(my), len(mz))
+    return np.asarray(volumes.reshape(*lead, len(mx), len(my), len(mz)))
 
 
 def gaussian_rows(centres: Array, count: int, sigma: float) -> Array:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 
@@ -72,8 +72,19 @@ class Image:
         voxels = along_axes(rows, self.voxels.astype(np.float32, copy=False))
         return Image(voxels, self.to_world @ affine_matrix(np.diag(stride), first))
 
+    def padded(self, voxels: int) -> "Image":
+        """With a rim of zeros."""
+        shift = affine_matrix(np.eye(3), np.full(3, -voxels))
+        return Image(np.pad(self.voxels, voxels), self.to_world @ shift)
+
+    def bounds(self, level: float) -> Array:
+        """The eight corners of the box of voxels that exceed `level`; there must be some."""
+        above = self.voxels > level
+        spans = (np.flatnonzero(above.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1)))
+        return apply_affine(self.to_world, np.array(list(product(*(s[[0, -1]] for s in spans)))))
+
     def cropped(self, points: Array, margin_mm: float) -> "Image":
-        """The part within `margin_mm` of the box, along this image's axes, around `points` (n, 3)."""
+        """The box, along this image's axes, that holds `points` (n, 3) and a margin."""
         grid = self.grid
         index, margin = apply_affine(grid.to_index, points), margin_mm / grid.spacing_mm
         last = np.array(grid.shape) - 1

@@ -37,7 +37,7 @@ class Mesh:
         return float(self.cone_volumes().sum())
 
     def cone_volumes(self) -> Array:
-        """(m,) signed volumes between each face and the centroid; a closed piece's sum is its own."""
+        """(m,) signed volumes from the centroid to each face. They sum to a closed piece's."""
         apexes = self.vertices[self.faces[:, 0]] - self.vertices.mean(axis=0)
         return np.asarray(np.einsum("mk,mk->m", apexes, self.area_vectors()) / 3)
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ssmkit.geometry.arrays import Array, along_axes, apply_affine
+from ssmkit.geometry.arrays import Array, affine_matrix, along_axes, apply_affine
 from ssmkit.geometry.grid import Grid
 
 POINT_BLOCK = 4096  # each point gathers 64 control points; this keeps them in cache
@@ -89,6 +89,15 @@ class Spline:
         pairs = zip(basis(lattice, axes), basis(self.lattice, axes), strict=True)
         matrices = [_least_squares(new) @ old for new, old in pairs]
         return Spline(lattice, along_axes(matrices, self.coefficients))
+
+    def extended(self, domain: Grid) -> "Spline":
+        """The same field, on a lattice grown until its own domain holds all of `domain`."""
+        index = apply_affine(self.lattice.to_index, domain.corners)
+        before = np.ceil(1.5 - index.min(axis=0)).clip(0).astype(int)
+        after = np.ceil(index.max(axis=0) + 2.5 - self.lattice.shape).clip(0).astype(int)
+        coefficients = np.pad(self.coefficients, [(0, 0), *zip(before, after, strict=True)], "edge")
+        to_world = self.lattice.to_world @ affine_matrix(np.eye(3), -before)
+        return Spline(Grid(coefficients.shape[1:], to_world), coefficients)
 
     def jacobians(self, axes: Sequence[Array]) -> Array:
         """Determinants of x + u(x) at every combination of the x, y and z in `axes`."""

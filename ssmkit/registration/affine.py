@@ -6,15 +6,15 @@ from itertools import product
 import numpy as np
 
 from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine
-from ssmkit.geometry.grid import Grid
 from ssmkit.registration.descent import minimize
-from ssmkit.registration.level import Pyramid, Reference
+from ssmkit.registration.level import Level, Pyramid, Reference
 from ssmkit.registration.similarity import Metric, similarity
 
 SEARCH_DEGREES = (-45, -30, -15, 0, 15, 30, 45)
 SEARCH_POINTS = 600
 CANDIDATES = 4
 DISTINCT_DEGREES = 25  # closer starts descend to the same answer
+RIVAL_DIFFERENCE = 0.2  # matrices that differ by less are one answer, and only the better goes on
 CENTRE_SIGMA = 0.3  # of the image's extent: the structure is central, its neighbours are not
 STRAIN_COST = 1.0  # keeps a poor match from being improved by squashing the scan
 SHIFT_COST = 2.0  # in a row of like bones, the one nearest the scan's centre is meant
@@ -22,32 +22,25 @@ EVALUATIONS = 12
 
 
 class AffineCost:
-    """The cost of a small change (3 x 4, in level voxels at the image's rim) to an alignment."""
+    """The cost of a small change (3 x 4, in level voxels at the image's rim) to an alignment.
+
+    The fixed image's centre is drawn toward `target`, a point of the moving image.
+    """
 
     def __init__(
-        self,
-        fixed: Reference,
-        moving: Pyramid,
-        start: Array,
-        shrink: int,
-        metric: Metric,
-        focus=False,
+        self, fixed: Level, moving: Pyramid, start: Array, target: Array, metric: Metric
     ) -> None:
-        image, weights = fixed.at(shrink)
-        grid, spacing = image.grid, shrink * fixed.spacing_mm
-        self._moving, self._start, self._shape = moving.at(spacing), start, grid.shape
-        self._centre, self._spacing = grid.centre, spacing
-        self._radius = float(np.linalg.norm(fixed.grid.extent_mm)) / 5
+        grid = fixed.image.grid
+        self._moving, self._start, self._shape = moving.at(fixed.spacing_mm), start, grid.shape
+        self._centre, self._spacing = grid.centre, fixed.spacing_mm
+        self._target, self._extent = target, grid.extent_mm + fixed.spacing_mm
+        self._radius = float(np.linalg.norm(self._extent)) / 5
         offsets = (grid.points().reshape(3, -1) - self._centre[:, None]) / self._radius
         self._offsets = np.vstack([offsets, np.ones(offsets.shape[1])]).astype(np.float32)
-        self._target, self._extent = moving.image.grid.centre, fixed.grid.extent_mm
         self._to_index = self._moving.grid.to_index[:3]
-        if focus:
-            self._target = apply_affine(start, self._centre)
-        else:
-            weights = weights * central_weights(grid)
-        weights = weights * self._moving.sampler.covers(self._index(start))
-        self._similarity = similarity(metric, image.voxels, weights / max(weights.mean(), 1e-6))
+        weights = fixed.weights * self._moving.sampler.covers(self._index(start))
+        weights /= max(weights.mean(), 1e-6)
+        self._similarity = similarity(metric, fixed.image.voxels, weights)
 
     def matrix(self, change: Array) -> Array:
         linear = change[:, :3] * self._spacing / self._radius
@@ -76,47 +69,41 @@ class AffineCost:
         return (scaled.astype(np.float32) @ self._offsets).reshape(3, *self._shape)
 
 
-def central_weights(grid: Grid) -> Array:
-    x, y, z = (
-        np.exp(-0.5 * (np.linspace(-0.5, 0.5, n, dtype=np.float32) / CENTRE_SIGMA) ** 2)
-        for n in grid.shape
-    )
-    return np.asarray(x[:, None, None] * y[:, None] * z)
-
-
 def align(fixed: Reference, moving: Pyramid, metric: Metric) -> Array:
     """The 4 x 4 matrix from fixed to moving, for images centred on the same structure."""
-    coarsest, *finer = fixed.shrinks
-    results = [
-        _descend(fixed, moving, start, coarsest, metric) for start in _starts(fixed, moving, metric)
-    ]
-    results.sort(key=lambda result: result[1])
-    if finer:
-        results = _distinct(results)[:2]
-        results = [_descend(fixed, moving, start, finer[0], metric) for start, _ in results]
-    return min(results, key=lambda result: result[1])[0]
+    starts, target = _starts(fixed, moving, metric), moving.image.grid.centre
+    for shrink in fixed.shrinks[:2]:
+        level = _centre_weighted(fixed.at(shrink))
+        results = [descend(level, moving, start, target, metric) for start in starts]
+        best, *others = (matrix for matrix, _ in sorted(results, key=lambda result: result[1]))
+        rivals = [
+            other for other in others if np.abs(other - best)[:3, :3].max() > RIVAL_DIFFERENCE
+        ]
+        starts = [best, *rivals[:1]]
+    return starts[0]
 
 
-def _distinct(results):
-    kept = []
-    for r in results:
-        if all(np.abs(r[0][:3, :3] - k[0][:3, :3]).max() > 0.2 for k in kept):
-            kept.append(r)
-    return kept
-
-
-def _descend(
-    fixed: Reference, moving: Pyramid, start: Array, shrink: int, metric: Metric, focus=False
+def descend(
+    fixed: Level, moving: Pyramid, start: Array, target: Array, metric: Metric
 ) -> tuple[Array, float]:
-    cost = AffineCost(fixed, moving, start, shrink, metric, focus)
+    """The nearest good alignment to `start`, and its cost."""
+    cost = AffineCost(fixed, moving, start, target, metric)
     change, value = minimize(cost, np.zeros((3, 4)), EVALUATIONS)
     return cost.matrix(change), value
 
 
+def _centre_weighted(level: Level) -> Level:
+    x, y, z = (
+        np.exp(-0.5 * (np.linspace(-0.5, 0.5, n, dtype=np.float32) / CENTRE_SIGMA) ** 2)
+        for n in level.weights.shape
+    )
+    return Level(level.image, level.weights * (x[:, None, None] * y[:, None] * z))
+
+
 def _starts(fixed: Reference, moving: Pyramid, metric: Metric) -> list[Array]:
     """No rotation, and the distinct rotations about the centres that correlate best."""
-    shrink = fixed.shrinks[0]
-    image, scan = fixed.at(shrink)[0], moving.at(shrink * fixed.spacing_mm)
+    level = fixed.at(fixed.shrinks[0])
+    image, scan = level.image, moving.at(level.spacing_mm)
     centre, target = fixed.grid.centre, moving.image.grid.centre
     spread = np.random.default_rng(0).normal(size=(3, 3 * SEARCH_POINTS)) * CENTRE_SIGMA
     offsets = spread[:, (np.abs(spread) < 0.5).all(axis=0)][:, :SEARCH_POINTS]

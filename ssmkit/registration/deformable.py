@@ -1,6 +1,5 @@
 """One level of free-form deformation (Rueckert 1999; Heitz 2005, section 3.3)."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -11,15 +10,13 @@ from ssmkit.geometry.spline import Spline, basis, control_lattice
 from ssmkit.geometry.transform import Transform
 from ssmkit.registration.descent import minimize
 from ssmkit.registration.folding import unfolded
-from ssmkit.registration.level import Pyramid, Reference
+from ssmkit.registration.level import Level, Pyramid
 from ssmkit.registration.similarity import Metric, similarity
 
-KNOT_VOXELS = 3  # control point spacing, in the level's voxels
-STRETCH_COST = 0.1
-BEND_COST = 0.5
-STEP_SMOOTHING = 1.0
-MEMORY = 1.0
-REACH = 1.0
+KNOT_VOXELS = 2  # control point spacing, in the level's voxels
+STRETCH_COST = 0.04  # these two weigh first and second derivatives against a correlation of 1
+BEND_COST = 0.12
+STEP_SMOOTHING = 0.5  # damps a step's fine detail, so that the broad movement comes first
 
 
 @cache
@@ -37,30 +34,20 @@ class DeformationCost:
     the high frequencies, which makes the descent move smoothly, costs one multiplication.
     """
 
-    def __init__(
-        self,
-        fixed: Reference,
-        moving: Pyramid,
-        start: Transform,
-        shrink: int,
-        metric: Metric,
-        stiffness: float,
-    ) -> None:
-        image, weights = fixed.at(shrink)
-        lattice, spacing = start.spline.lattice, shrink * fixed.spacing_mm
+    def __init__(self, fixed: Level, moving: Pyramid, start: Transform, metric: Metric) -> None:
+        image, weights = fixed.image, fixed.weights
+        lattice, spacing = start.spline.lattice, fixed.spacing_mm
         scan = moving.at(spacing)
-        self._start, self._sampler, self._spacing = start, scan.sampler, spacing
+        self._sampler, self._spacing = scan.sampler, spacing
         self._cosines, (x, y, z) = zip(*(_cosines(n) for n in lattice.shape), strict=True)
         self._analysis = [matrix.T for matrix in self._cosines]
         knot = float(lattice.spacing_mm[0])
         frequency = x[:, None, None] + y[:, None] + z
         self._damping = spacing / (1 + STEP_SMOOTHING * frequency)
         frequency = frequency * (spacing / knot) ** 2
-        self._stiffness = (
-            stiffness * (STRETCH_COST * frequency + BEND_COST * frequency**2) / (spacing**2)
-        )
+        self._stiffness = (STRETCH_COST * frequency + BEND_COST * frequency**2) / spacing**2
         self._stiffness *= knot**3 / (spacing**3 * weights.size)
-        self._spectrum = MEMORY * along_axes(self._analysis, start.spline.coefficients)
+        self._spectrum = along_axes(self._analysis, start.spline.coefficients)
 
         to_index = scan.grid.to_index @ start.affine
         self._linear = to_index[:3, :3].astype(np.float32)
@@ -75,7 +62,7 @@ class DeformationCost:
         return along_axes(self._cosines, change * self._damping)
 
     def reach(self, change: Array) -> float:
-        return float(np.abs(self.displacement(change)).max()) / self._spacing / REACH
+        return float(np.abs(self.displacement(change)).max()) / self._spacing
 
     def __call__(self, change: Array) -> tuple[float, Array]:
         positions = self._positions + _mix(self._linear, self.displacement(change))
@@ -95,20 +82,15 @@ def _mix(matrix: Array, field: Array) -> Array:
 
 
 def deform(
-    fixed: Reference,
-    moving: Pyramid,
-    start: Transform,
-    shrink: int,
-    evaluations: int,
-    metric: Metric,
-    domain: Grid,
-    stiffness: float = 1,
+    fixed: Level, moving: Pyramid, start: Transform, evaluations: int, metric: Metric
 ) -> Transform:
-    """`start` improved at one level, on that level's lattice over `domain`."""
-    lattice = control_lattice(domain, KNOT_VOXELS * shrink * fixed.spacing_mm)
+    """`start` improved at one level, on that level's lattice."""
+    grid, spacing = fixed.image.grid, fixed.spacing_mm
+    # A coarse level's outermost voxels lie up to half of one inside the full image's.
+    domain = Grid.covering(grid.centre, grid.extent_mm + spacing, spacing)
+    lattice = control_lattice(domain, KNOT_VOXELS * spacing)
     start = Transform(start.affine, start.spline.moved_to(lattice))
-    cost = DeformationCost(fixed, moving, start, shrink, metric, stiffness)
-    global LAST
-    change, LAST = minimize(cost, np.zeros_like(start.spline.coefficients), evaluations, cost.reach)
+    cost = DeformationCost(fixed, moving, start, metric)
+    change, _ = minimize(cost, np.zeros_like(start.spline.coefficients), evaluations, cost.reach)
     spline = Spline(lattice, start.spline.coefficients + cost.displacement(change))
     return Transform(start.affine, unfolded(spline))

@@ -1,4 +1,4 @@
-"""Moves the mean image's space to the cohort's average shape (Heitz 2005, Figure 2, lines 4 and 5)."""
+"""Moves the mean image's space to the cohort's average shape (Heitz 2005, Figure 2)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

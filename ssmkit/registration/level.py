@@ -1,14 +1,16 @@
 """The images of one registration at one resolution."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
+from ssmkit.registration.intensity import normalised
 
-BLUR = 0.4  # of a level's voxel: enough against aliasing, little enough to keep a thin cortex
+BLUR = 0.3  # of a level's voxel: enough against aliasing, little enough to keep a thin cortex
 COARSEST_VOXELS = 9  # across the image; fewer hold no anatomy
 MOST_VOXELS = 1_500_000  # of the working grid, which bounds time and memory whatever the scans
 
@@ -32,12 +34,34 @@ class Pyramid:
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
-    """The fixed side: an axis-aligned image of cubic voxels, and how much each voxel matters."""
+class Level:
+    """The fixed image at one resolution, and how much each of its voxels matters."""
 
     image: Image
     weights: Array
-    _levels: dict[int, tuple[Image, Array]] = field(default_factory=dict)
+
+    @property
+    def spacing_mm(self) -> float:
+        return float(self.image.grid.spacing_mm[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """The fixed side: an axis-aligned image of cubic voxels in [0, 1], and each voxel's weight."""
+
+    image: Image
+    weights: Array
+    _levels: dict[int, Level] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, image: Image) -> Self:
+        """Any image, normalised and put on a working grid."""
+        image, grid = normalised(image), image.grid
+        extent = np.ptp(grid.corners, axis=0)
+        working = Grid.covering(grid.centre, extent, working_spacing(extent, grid.spacing_mm.min()))
+        if working.matches(grid):
+            return cls(image, np.ones(grid.shape, np.float32))
+        return cls(*sampled(image, working, working.points()))
 
     @property
     def grid(self) -> Grid:
@@ -53,13 +77,21 @@ class Reference:
         across = self.weights.size ** (1 / 3)
         return [2**k for k in range(max(int(np.log2(across / COARSEST_VOXELS)), 0), -1, -1)]
 
-    def at(self, shrink: int) -> tuple[Image, Array]:
-        """The image and weights of one level."""
+    def at(self, shrink: int) -> Level:
         if shrink not in self._levels:
             spacing = shrink * self.spacing_mm
             image, weights = (
                 volume.smoothed(BLUR * spacing, spacing)
                 for volume in (self.image, self.image.with_voxels(self.weights))
             )
-            self._levels[shrink] = image, weights.voxels
+            self._levels[shrink] = Level(image, weights.voxels)
         return self._levels[shrink]
+
+
+def sampled(image: Image, grid: Grid, positions: Array) -> tuple[Image, Array]:
+    """`image` at `positions` (3, *grid.shape), laid on `grid`, and which of them it covers."""
+    spacing = float(grid.spacing_mm[0])
+    if spacing >= 2 * image.grid.spacing_mm.min():
+        image = image.smoothed(BLUR * spacing, spacing / 2)
+    index = image.index_of(positions)
+    return Image(image.sampler.values(index), grid.to_world), image.sampler.covers(index)

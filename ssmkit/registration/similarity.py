@@ -9,7 +9,7 @@ import numpy as np
 from ssmkit.geometry.arrays import Array, along_axes, gaussian_rows
 from ssmkit.geometry.spline import cubic, cubic_slope
 
-WINDOW_SIGMA = 1.5  # voxels
+WINDOW_SIGMA = 0.9  # voxels; wider windows let strong edges drown faint ones beside them
 WINDOW_STRIDE = 2  # windows overlap so much that every second one says the same
 NOISE_VARIANCE = 1e-3  # of intensities in [0, 1]: flatter windows count for little
 BINS = 32
@@ -27,9 +27,9 @@ class Similarity(Protocol):
 
 def similarity(metric: Metric, fixed: Array, weights: Array) -> Similarity:
     """The cost of a warped image against `fixed`, each voxel counting as `weights` says."""
-    return {Metric.CORRELATION: LocalCorrelation, Metric.NMI: MutualInformation}[metric](
-        fixed, weights
-    )
+    if metric is Metric.NMI:
+        return MutualInformation(fixed, weights)
+    return LocalCorrelation(fixed, weights)
 
 
 @cache
@@ -89,8 +89,8 @@ class MutualInformation:
         first = np.floor(place)
         cells = self._rows + first.astype(np.intp) + np.arange(4)[:, None]
         offsets = place - first - np.arange(-1, 3, dtype=np.float32)[:, None]
-        joint = np.bincount(cells.ravel(), (cubic(offsets) * self._shares).ravel(), BINS * BINS)
-        joint = joint.reshape(BINS, BINS) + 1e-12
+        counts = np.bincount(cells.ravel(), (cubic(offsets) * self._shares).ravel(), BINS * BINS)
+        joint = counts.reshape(BINS, BINS) + 1e-12
         fixed, moving = joint.sum(axis=1), joint.sum(axis=0)
         joint_entropy = max(_entropy(joint), 1e-6)
         nmi = (_entropy(fixed) + _entropy(moving)) / joint_entropy

@@ -1,7 +1,7 @@
 """The template surface (Heitz 2005, section 3.2)."""
 
 import numpy as np
-from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D
 
@@ -9,22 +9,23 @@ from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import apply_affine
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh, Neighbours
+from ssmkit.geometry.polydata import from_polydata
 from ssmkit.geometry.remesh import remeshed
 
-BLUR_VOXELS = 0.5
+BLUR_VOXELS = 0.3  # more would thin the processes of a bone
 EDGE_VOXELS = 1.3  # of the default mesh: as fine as the image can tell
 DEFAULT_VERTICES = (1000, 20_000)
 SMALLEST_PIECE = 0.1  # of the largest piece's volume; smaller ones are slips of the hand
-TAUBIN_PASSES = 5
+TAUBIN_PASSES = 2
 
 
 def template_surface(outline: Image, vertices: int | None = None) -> Mesh:
     """A closed, even, smooth mesh of where `outline` (0 outside, 1 inside) exceeds one half."""
     voxel_mm = float(outline.grid.spacing_mm.min())
-    field = outline.with_voxels(np.pad(outline.voxels.astype(np.float32), 2))
-    shift = np.eye(4)
-    shift[:3, 3] = -2
-    field = Image(field.voxels, outline.to_world @ shift)
+    if not (outline.voxels > 0.5).any():
+        raise InputError("The outline is empty.")
+    outline = outline.cropped(outline.bounds(0.5), 3 * voxel_mm)
+    field = outline.with_voxels(outline.voxels.astype(np.float32)).padded(2)
     volume = _main_pieces(isosurface(field)).volume_mm3
     field = field.smoothed(BLUR_VOXELS * voxel_mm)
     mesh = _main_pieces(isosurface(field))
@@ -48,10 +49,9 @@ def isosurface(field: Image) -> Mesh:
     surface = contour.GetOutput()
     if not surface.GetNumberOfPolys():
         raise InputError("The outline encloses nothing thicker than a voxel.")
-    vertices = apply_affine(field.to_world, vtk_to_numpy(surface.GetPoints().GetData()))
-    faces = vtk_to_numpy(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3).astype(np.intp)
-    mesh = Mesh(vertices, faces)
-    return mesh if mesh.volume_mm3 > 0 else Mesh(vertices, faces[:, ::-1].copy())
+    mesh = from_polydata(surface)
+    mesh = mesh.with_vertices(apply_affine(field.to_world, mesh.vertices))
+    return mesh if mesh.volume_mm3 > 0 else Mesh(mesh.vertices, mesh.faces[:, ::-1].copy())
 
 
 def _main_pieces(mesh: Mesh) -> Mesh:

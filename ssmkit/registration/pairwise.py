@@ -1,0 +1,81 @@
+"""One image to another: as a whole, or with all attention on one structure."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ssmkit.geometry.arrays import affine_matrix, apply_affine, nearest_rotation
+from ssmkit.geometry.image import Image
+from ssmkit.geometry.transform import Transform
+from ssmkit.registration.affine import align, descend
+from ssmkit.registration.deformable import deform
+from ssmkit.registration.intensity import normalised
+from ssmkit.registration.level import Pyramid, Reference
+from ssmkit.registration.similarity import LocalCorrelation, Metric
+
+EVALUATIONS = 15  # a level; accuracy stops improving here
+FOCUS_SIGMA = 1.3  # voxels: attention reaches about twice this far beyond the outline
+FOCUS_MARGIN = 5  # voxels
+FOCUS_LEVELS = 3
+
+
+def register(fixed: Image, moving: Image, metric: Metric | str = Metric.CORRELATION) -> Transform:
+    """The map from `fixed`'s space to `moving`'s. Both show the same anatomy near their centres.
+
+    `metric` is "correlation", or "nmi" for images whose contrasts differ.
+    """
+    reference, pyramid = Reference.of(fixed.reoriented()), Pyramid(normalised(moving.reoriented()))
+    transform = register_whole(reference, pyramid, Metric(metric))
+    return Transform(transform.affine, transform.spline.extended(fixed.grid))
+
+
+def register_whole(fixed: Reference, moving: Pyramid, metric: Metric, finest: int = 1) -> Transform:
+    """Search, align, then deform at each level down to the one shrunk `finest` times."""
+    transform = Transform.from_affine(align(fixed, moving, metric), fixed.grid)
+    for shrink in fixed.shrinks:
+        if shrink >= min(finest, fixed.shrinks[0]):
+            transform = deform(fixed.at(shrink), moving, transform, EVALUATIONS, metric)
+    return transform
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """A fixed image twice: `whole`, and `near`, where only a structure and its rim count."""
+
+    whole: Reference
+    near: Reference
+
+    @classmethod
+    def on(cls, whole: Reference, outline: Image) -> Self:
+        """`outline` is 1 in the structure and 0 elsewhere, on `whole`'s grid."""
+        blurred = outline.smoothed(FOCUS_SIGMA * whole.spacing_mm)
+        weights = outline.with_voxels(whole.weights * (5 * blurred.voxels).clip(0, 1))
+        box, margin = outline.bounds(0.5), FOCUS_MARGIN * whole.spacing_mm
+        near = Reference(whole.image.cropped(box, margin), weights.cropped(box, margin).voxels)
+        return cls(whole, near)
+
+
+def register_near(focus: Focus, moving: Pyramid, metric: Metric) -> Transform:
+    """The map that matches the structure best, and continues smoothly beyond it.
+
+    Neighbouring bones move differently, so the whole image is trusted only for the pose.
+    """
+    affine, centre = align(focus.whole, moving, metric), focus.near.grid.centre
+    rotation, target = nearest_rotation(affine[:3, :3]), apply_affine(affine, centre)
+    levels = [focus.near.at(shrink) for shrink in focus.whole.shrinks[-FOCUS_LEVELS:]]
+    pose = affine_matrix(rotation, target - rotation @ centre)
+    affine, _ = descend(levels[0], moving, pose, target, metric)
+    transform = Transform.from_affine(affine, focus.near.grid)
+    for level in levels:
+        transform = deform(level, moving, transform, EVALUATIONS, metric)
+    return Transform(affine, transform.spline.extended(focus.whole.grid))
+
+
+def agreement(fixed: Reference, moving: Pyramid, transform: Transform, shrink: int) -> float:
+    """The mean local correlation after registration: near 0 for unrelated images, at most 1."""
+    level = fixed.at(shrink)
+    scan = moving.at(level.spacing_mm)
+    index = scan.index_of(transform.on(level.image.grid))
+    weights = level.weights * scan.sampler.covers(index) / np.mean(level.weights)
+    return -LocalCorrelation(level.image.voxels, weights)(scan.sampler.values(index))[0]
