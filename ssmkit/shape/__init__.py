@@ -1,0 +1,1 @@
+"""Procrustes alignment, the PCA shape model and its figures of merit."""
