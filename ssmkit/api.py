@@ -1,0 +1,44 @@
+"""Everything that programs may rely on, as `ssmkit.<name>`."""
+
+from ssmkit.errors import CancelledError, InputError
+from ssmkit.geometry.image import Image
+from ssmkit.geometry.mesh import Mesh
+from ssmkit.geometry.transform import Transform
+from ssmkit.io.images import read_image, write_image
+from ssmkit.io.meshes import read_mesh, write_mesh
+from ssmkit.io.models import read_model, write_model
+from ssmkit.io.transforms import read_transform, write_transform
+from ssmkit.registration.pairwise import register
+from ssmkit.shape.merit import compactness, generalization, specificity
+from ssmkit.shape.model import ShapeModel
+from ssmkit.study.progress import Monitor, Progress
+from ssmkit.study.settings import Settings, Stage
+from ssmkit.study.study import Study
+from ssmkit.study.subject import Subject
+
+__all__ = [
+    "CancelledError",
+    "Image",
+    "InputError",
+    "Mesh",
+    "Monitor",
+    "Progress",
+    "Settings",
+    "ShapeModel",
+    "Stage",
+    "Study",
+    "Subject",
+    "Transform",
+    "compactness",
+    "generalization",
+    "read_image",
+    "read_mesh",
+    "read_model",
+    "read_transform",
+    "register",
+    "specificity",
+    "write_image",
+    "write_mesh",
+    "write_model",
+    "write_transform",
+]

@@ -1,0 +1,41 @@
+"""CSV files as spreadsheets save and open them."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ssmkit.errors import InputError
+from ssmkit.io.files import existing, write_bytes
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    """The rows that are not blank, by heading, with the spaces around each cell removed."""
+    try:
+        text = existing(path).read_text("utf-8-sig").lstrip()
+    except UnicodeDecodeError:
+        raise InputError(f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8".') from None
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    headings, *rows = [[cell.strip() for cell in line] for line in lines] or [[]]
+    named = [heading.casefold() for heading in headings if heading]
+    if twice := next((name for name in named if named.count(name) > 1), None):
+        raise InputError(f'{path.name} has two columns headed "{twice}". Rename one.')
+    for number, row in enumerate(rows, 2):
+        if any(row[len(headings) :]):
+            raise InputError(f"Row {number} of {path.name} has more cells than there are headings.")
+    padded = (row + [""] * len(headings) for row in rows if any(row))
+    return [{h: cell for h, cell in zip(headings, row, strict=False) if h} for row in padded]
+
+
+def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(cell) for cell in row] for row in (headings, *rows))
+    write_bytes(text.getvalue().encode(), path)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet must not run a user's text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

@@ -1,0 +1,82 @@
+"""What each result depends on. A result is stale when its key is not the one recorded with it."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from ssmkit.study.settings import Stage
+from ssmkit.study.state import State
+from ssmkit.study.subject import Subject
+
+SUBJECT_STAGES = (Stage.REGISTRATION, Stage.WARPING, Stage.REFINEMENT)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def file_key(state: State, path: Path) -> str | None:
+    """Of a file of the study's own."""
+    name = path.relative_to(state.layout.folder).as_posix()
+    return state.hash_of(name, path) if path.exists() else None
+
+
+def scan_key(state: State, subject: Subject) -> str:
+    box = subject.box and [float(bound) for bound in subject.box]
+    return digest(state.hash_of(f"scan/{subject.id}", subject.path), box, subject.mirrored)
+
+
+def mean_key(state: State) -> str:
+    return digest([scan_key(state, subject) for subject in state.subjects], state.settings.metric)
+
+
+def outline_key(state: State) -> str:
+    """Of the making of the segmentation from the files that `state.outline` names."""
+    files = {name: state.hash_of(name, path) for name, path in sorted(state.outline.items())}
+    if "segmentation" in files:
+        return digest(files)
+    scans = [scan_key(state, s) for s in state.subjects if f"label/{s.id}" in files]
+    return digest(files, scans, file_key(state, state.layout.mean), state.settings.metric)
+
+
+def template_key(state: State) -> str:
+    layout = state.layout
+    return digest([file_key(state, p) for p in (layout.mean, layout.segmentation, layout.shares)])
+
+
+def surface_key(state: State) -> str:
+    return digest(template_key(state), state.settings.vertices)
+
+
+def subject_keys(state: State) -> dict[str, dict[Stage, str]]:
+    template, surface, settings = template_key(state), surface_key(state), state.settings
+    keys = {}
+    for subject in state.subjects:
+        registration = digest(template, scan_key(state, subject), settings.metric)
+        warping = digest(registration, surface)
+        in_order = (registration, warping, digest(warping, settings.refine))
+        keys[subject.id] = dict(zip(SUBJECT_STAGES, in_order, strict=True))
+    return keys
+
+
+def subject_file(state: State, subject: str, stage: Stage) -> Path:
+    layout = state.layout
+    return (layout.transform, layout.warped, layout.mesh)[SUBJECT_STAGES.index(stage)](subject)
+
+
+def stale_stages(state: State) -> dict[str, list[Stage]]:
+    """For each subject, the stages whose files are missing or out of date."""
+    return {
+        subject: [
+            stage
+            for stage, key in keys.items()
+            if state.results.get(subject, {}).get(stage) != key
+            or not subject_file(state, subject, stage).exists()
+        ]
+        for subject, keys in subject_keys(state).items()
+    }
+
+
+def model_key(state: State, members: list[str]) -> str:
+    meshes = {name: file_key(state, state.layout.mesh(name)) for name in members}
+    return digest(meshes, state.settings.scaling)

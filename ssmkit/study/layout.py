@@ -1,0 +1,28 @@
+"""Where everything lies in a study folder."""
+
+from pathlib import Path
+
+
+class Layout:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self.state = self.folder / "study.json"
+        self.sources = self.folder / "sources.json"
+        self.lock = self.folder / ".lock"
+        self.template = self.folder / "template"
+        self.mean = self.template / "mean.nrrd"
+        self.segmentation = self.template / "segmentation.nrrd"
+        self.shares = self.template / "shares.nrrd"
+        self.surface = self.template / "surface.vtp"
+        self.earlier = self.template / "earlier"
+        self.model = self.folder / "model.npz"
+        self.qa = self.folder / "qa.csv"
+
+    def transform(self, subject: str) -> Path:
+        return self.folder / "transforms" / f"{subject}.h5"
+
+    def warped(self, subject: str) -> Path:
+        return self.folder / "warped" / f"{subject}.vtp"
+
+    def mesh(self, subject: str) -> Path:
+        return self.folder / "meshes" / f"{subject}.vtp"

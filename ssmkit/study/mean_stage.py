@@ -1,0 +1,74 @@
+"""Makes a study's mean image, and keeps it still once someone has drawn on it."""
+
+from functools import partial
+
+from ssmkit.errors import InputError
+from ssmkit.io.images import image_name, write_image
+from ssmkit.registration.mean import ROUNDS, mean_image
+from ssmkit.registration.similarity import Metric
+from ssmkit.study.keys import file_key, mean_key
+from ssmkit.study.outline import archive
+from ssmkit.study.runner import Runner
+from ssmkit.study.state import State
+
+WORK_PER_TASK = 0.12
+WORK_PER_SUBJECT = WORK_PER_TASK * (1 + 2 * ROUNDS)
+
+
+def is_outlined(state: State) -> bool:
+    """Any other image beside the mean is taken for an outline, whatever it is called."""
+    layout = state.layout
+    others = (path for path in layout.template.glob("[!.]*") if path != layout.mean)
+    return any(image_name(path) for path in others)
+
+
+def has_mean(state: State) -> bool:
+    return "mean" in state.records and state.layout.mean.exists()
+
+
+def mean_is_current(state: State) -> bool:
+    return has_mean(state) and state.records["mean"]["key"] == mean_key(state)
+
+
+def outline_is_edited(state: State) -> bool:
+    """Whether the segmentation is other than the build last wrote it."""
+    present = file_key(state, state.layout.segmentation)
+    return present is not None and present != state.records.get("outline", {}).get("written")
+
+
+def make_mean(state: State, runner: Runner) -> None:
+    if len(state.subjects) < 2:
+        count = f"only one, {state.subjects[0].path.name}" if state.subjects else "none"
+        raise InputError(f"A shape model needs at least two images, and the study has {count}.")
+    scans = {subject.id: subject.matched for subject in state.subjects}
+    each = partial(runner.each, "Mean image", WORK_PER_TASK)
+    try:
+        mean = mean_image(scans, Metric(state.settings.metric), each)
+    except InputError as error:
+        raise InputError(" ".join([str(error), *list(runner.failures.values())[:3]])) from None
+    _set_outline_aside(state, runner)
+    state.records.pop("mean", None)
+    state.save()
+    write_image(mean.image, state.layout.mean)
+    state.records["mean"] = {
+        "key": mean_key(state),
+        "members": mean.members,
+        "changes": mean.changes,
+        "drifts_mm": mean.drifts_mm,
+    }
+    state.save()
+    for name in mean.unlike:
+        runner.monitor.message(f"{name} is unlike the other scans, and is not in the mean image.")
+
+
+def _set_outline_aside(state: State, runner: Runner) -> None:
+    """Labels can be carried to the new mean afresh; a drawn outline is carried from the old one."""
+    layout = state.layout
+    if not (has_mean(state) and layout.segmentation.exists()):
+        return
+    folder = archive(layout)
+    if outline_is_edited(state) or not any(name.startswith("label/") for name in state.outline):
+        state.outline = {"earlier": folder / layout.segmentation.name}
+        runner.monitor.message("The outline is carried over to the new mean image. Check it there.")
+    state.records["outline"] = {"written": file_key(state, layout.segmentation)}
+    runner.monitor.message(f"The earlier mean image and its outline are kept in {folder}.")

@@ -1,0 +1,134 @@
+"""From a segmentation of the mean image, or from subjects' labels, to the template surface."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from ssmkit.errors import InputError
+from ssmkit.geometry.grid import Grid
+from ssmkit.geometry.image import Image
+from ssmkit.io.images import read_grid, read_mask
+from ssmkit.io.meshes import write_mesh
+from ssmkit.segmentation.fusion import fused
+from ssmkit.segmentation.surface import template_surface
+from ssmkit.study import keys
+from ssmkit.study.mean_stage import outline_is_edited
+from ssmkit.study.outline import archive, placed, read_outline, share_inside, write_outline
+from ssmkit.study.runner import Runner
+from ssmkit.study.state import State
+from ssmkit.study.subject import Subject
+from ssmkit.study.tasks import carry_label
+
+WORK_PER_LABEL = 1.4
+LEAST_ON_SCAN = 0.8  # of a label
+
+
+def given_outline(
+    state: State, segmentation: Path | str | None, labels: Mapping[str, Path | str]
+) -> dict[str, Path]:
+    """The files as `State.outline` names them, checked before any long work."""
+    if segmentation and labels:
+        raise InputError("Give either a segmentation of the mean image or labels, not both.")
+    if segmentation:
+        read_mask(segmentation)
+        return {"segmentation": Path(segmentation).resolve()}
+    for name, path in labels.items():
+        scan, mask = state.subject(name).path, read_mask(path)
+        if scan.exists() and share_inside(mask, read_grid(scan)) < LEAST_ON_SCAN:
+            raise InputError(
+                f"{Path(path).name} does not lie on the scan of {name}. Check that it is that "
+                "subject's label."
+            )
+    return {f"label/{name}": Path(path).resolve() for name, path in labels.items()}
+
+
+def outline_is_stale(state: State) -> bool:
+    """Whether the files that the segmentation came from have changed, and nobody has edited it."""
+    if not state.outline or outline_is_edited(state):
+        return False
+    made = state.records.get("outline", {}).get("key")
+    return made != keys.outline_key(state) or not state.layout.segmentation.exists()
+
+
+def make_outline(state: State, runner: Runner, given: dict[str, Path]) -> None:
+    layout, before = state.layout, state.outline
+    if given.get("segmentation") == layout.segmentation:
+        state.outline = {}
+        return
+    state.outline = given or before
+    if not (outline_is_stale(state) or (given and outline_is_edited(state))):
+        return
+    try:
+        grid = read_grid(layout.mean)
+        drawn = state.outline.get("segmentation")
+        outline = _drawn(state, drawn, grid) if drawn else _carried(state, runner, grid)
+    except InputError:
+        state.outline = before
+        raise
+    if layout.segmentation.exists():
+        folder = archive(layout)
+        if outline_is_edited(state):
+            runner.monitor.message(f"The study's earlier outline is kept in {folder}.")
+    write_outline(layout, outline)
+    written = keys.file_key(state, layout.segmentation)
+    state.records["outline"] = {"key": keys.outline_key(state), "written": written}
+    state.save()
+
+
+def surface_is_current(state: State) -> bool:
+    return state.layout.surface.exists() and state.records.get("surface") == keys.surface_key(state)
+
+
+def make_surface(state: State, runner: Runner) -> None:
+    runner.announce("Template surface")
+    outline = read_outline(state.layout, read_grid(state.layout.mean))
+    surface = template_surface(outline, state.settings.vertices or None)
+    state.records.pop("surface", None)
+    state.save()
+    write_mesh(surface, state.layout.surface)
+    state.records["surface"] = keys.surface_key(state)
+
+
+def _drawn(state: State, path: Path, mean: Grid) -> Image:
+    grid = read_grid(path)
+    members = set() if grid.matches(mean) else set(state.records["mean"]["members"])
+    for subject in state.subjects:
+        if (
+            subject.id in members
+            and subject.path.exists()
+            and grid.matches(read_grid(subject.path))
+        ):
+            raise InputError(
+                f"{path.name} lies on a subject's scan, such as that of {subject.id}, and not on "
+                "the mean image. Give it as --label ID=FILE."
+            )
+    return placed(path, mean)
+
+
+def _carried(state: State, runner: Runner, grid: Grid) -> Image:
+    layout = state.layout
+    labelled = {
+        s.id: (s, state.outline[key])
+        for s in state.subjects
+        if (key := f"label/{s.id}") in state.outline
+    }
+    if earlier := state.outline.get("earlier"):
+        labelled["the earlier outline"] = (
+            Subject("mean", earlier.with_name(layout.mean.name)),
+            earlier,
+        )
+    task = partial(carry_label, layout.folder, keys.template_key(state), state.settings.metric)
+    outline = None
+    for _ in range(2):
+        tasks = {name: partial(task, outline, *pair) for name, pair in labelled.items()}
+        votes = runner.each("Carrying labels", WORK_PER_LABEL / 2, tasks)
+        outline = fused((vote for _, vote in votes), grid)
+        if failed := next((name for name in labelled if name in runner.failures), None):
+            raise InputError(f"The label of {failed} cannot be used. {runner.failures[failed]}")
+        if not (outline.voxels > 0.5).any():
+            raise InputError(
+                "Carried to the mean image, the labels do not overlap. Check that they all show "
+                "the same structure, or outline the mean image instead."
+            )
+    assert outline
+    return outline

@@ -1,0 +1,42 @@
+"""What a user may choose about a study, and the stages that those choices feed."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ssmkit.errors import InputError
+
+METRICS = ("correlation", "nmi")
+VERTICES = (100, 500_000)
+
+
+class Stage(StrEnum):
+    """In the order in which they run."""
+
+    MEAN = "mean"
+    SURFACE = "surface"
+    REGISTRATION = "registration"
+    WARPING = "warping"
+    REFINEMENT = "refinement"
+    MODEL = "model"
+
+    def reaches(self, other: "Stage") -> bool:
+        return list(Stage).index(self) >= list(Stage).index(other)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`vertices` of 0 makes the mesh as fine as the image. `scaling` takes size out."""
+
+    metric: str = METRICS[0]
+    vertices: int = 0
+    refine: bool = True
+    scaling: bool = True
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.metric not in METRICS:
+            raise InputError(f"The metric is {' or '.join(METRICS)}, not {self.metric}.")
+        if self.vertices and not VERTICES[0] <= self.vertices <= VERTICES[1]:
+            raise InputError(
+                f"A mesh has {VERTICES[0]} to {VERTICES[1]:,} vertices, not {self.vertices}."
+            )

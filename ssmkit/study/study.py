@@ -1,0 +1,172 @@
+"""A cohort, and everything made from it, in one folder."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from ssmkit.errors import InputError
+from ssmkit.geometry.image import Image
+from ssmkit.geometry.mesh import Mesh
+from ssmkit.geometry.transform import Transform
+from ssmkit.io.files import PARTIAL
+from ssmkit.io.images import read_image
+from ssmkit.io.meshes import read_mesh
+from ssmkit.io.models import read_model
+from ssmkit.io.transforms import read_transform
+from ssmkit.shape.model import ShapeModel
+from ssmkit.study.build import Standing, build, standings
+from ssmkit.study.cohort import Images, checked_cohort, find_subjects
+from ssmkit.study.layout import Layout
+from ssmkit.study.lock import locked
+from ssmkit.study.outline_stage import given_outline
+from ssmkit.study.pool import ProcessPool, default_jobs
+from ssmkit.study.progress import Monitor
+from ssmkit.study.quality import Verdict, verdicts
+from ssmkit.study.runner import Runner
+from ssmkit.study.settings import Settings, Stage
+from ssmkit.study.state import State
+from ssmkit.study.subject import Subject
+
+
+class Study:
+    """Holds nothing in memory but its folder, so it always shows what is on the disk.
+
+    study = Study.create("lumbar", images="scans/")
+    model = study.build(segmentation="outline.seg.nrrd")
+    """
+
+    def __init__(self, folder: Path | str) -> None:
+        self.layout = Layout(folder)
+        self.failures: dict[str, str] = {}
+
+    @classmethod
+    def open(cls, folder: Path | str) -> Self:
+        study = cls(folder)
+        State.load(study.layout)
+        return study
+
+    @classmethod
+    def create(cls, folder: Path | str, images: Images = (), **settings: Any) -> Self:
+        """A study of `images`: folders, files, cohort tables or `Subject`s.
+
+        If the folder is a study already, it is kept, and takes this cohort and these settings.
+        """
+        study = cls(folder)
+        layout = study.layout
+        if layout.state.exists():
+            with study._changing() as state:
+                chosen = replace(state.settings, **settings)
+                subjects = checked_cohort(find_subjects(images, state.subjects))
+                state.settings, state.subjects = chosen, subjects or state.subjects
+        else:
+            state = State(layout, Settings(**settings), checked_cohort(find_subjects(images)))
+            _require_room(layout)
+            layout.folder.mkdir(parents=True, exist_ok=True)
+            with locked(layout):
+                state.save()
+        return study
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return State.load(self.layout).subjects
+
+    @property
+    def settings(self) -> Settings:
+        return State.load(self.layout).settings
+
+    def configure(self, **settings: Any) -> None:
+        """Change some of the `Settings`."""
+        with self._changing() as state:
+            state.settings = replace(state.settings, **settings)
+
+    def add_subjects(self, images: Images) -> None:
+        with self._changing() as state:
+            added = find_subjects(images, state.subjects)
+            again = {(subject.id, subject.path.resolve()) for subject in added}
+            kept = [s for s in state.subjects if (s.id, s.path.resolve()) not in again]
+            state.subjects = checked_cohort(kept + added)
+
+    def remove_subjects(self, ids: Iterable[str]) -> None:
+        with self._changing() as state:
+            leaving = {state.subject(name).id for name in ids}
+            state.subjects = [subject for subject in state.subjects if subject.id not in leaving]
+
+    def change_subject(self, name: str, **changes: Any) -> None:
+        """Set a subject's `box` or `mirrored`."""
+        with self._changing() as state:
+            changed = replace(state.subject(name), **changes)
+            state.subjects = [changed if s.id == name else s for s in state.subjects]
+
+    def build(
+        self,
+        segmentation: Path | str | None = None,
+        labels: Mapping[str, Path | str] | None = None,
+        *,
+        until: Stage | str = Stage.MODEL,
+        rebuild_mean: bool = False,
+        jobs: int | None = None,
+        monitor: Monitor | None = None,
+    ) -> ShapeModel | None:
+        """Do what is missing or stale, and give the model if the build got that far.
+
+        The outline is a `segmentation` drawn on the mean image, or `labels` by subject id; the
+        study remembers it. With none, the build stops after the mean image. Subjects that could
+        not be done are left in `failures`, with the reasons.
+        """
+        if jobs is not None and jobs < 1:
+            raise InputError(f"The number of jobs is at least 1, not {jobs}.")
+        jobs = jobs or default_jobs()
+        with self._changing() as state, ProcessPool(jobs) as pool:
+            for leftover in self.layout.folder.rglob(f"{PARTIAL}*"):
+                leftover.unlink()
+            given = given_outline(state, segmentation, labels or {})
+            runner = Runner(pool, jobs, monitor or Monitor())
+            self.failures = runner.failures
+            reached = build(state, runner, given, Stage(until), rebuild_mean)
+        return self.model() if reached is Stage.MODEL else None
+
+    def standings(self) -> dict[Stage, Standing]:
+        """Whether each stage is to do, stale or done."""
+        return standings(State.load(self.layout))
+
+    def verdicts(self) -> list[Verdict]:
+        """The rows of qa.csv, worst first."""
+        return verdicts(State.load(self.layout))
+
+    def mean_image(self) -> Image:
+        return read_image(self.layout.mean)
+
+    def transform(self, subject: str) -> Transform:
+        """From the mean image to the subject."""
+        return read_transform(self.layout.transform(subject))
+
+    def mesh(self, subject: str) -> Mesh:
+        """The final surface, in the subject's own space."""
+        return read_mesh(self.layout.mesh(subject))
+
+    def model(self) -> ShapeModel:
+        return read_model(self.layout.model)
+
+    @contextmanager
+    def _changing(self) -> Iterator[State]:
+        with locked(self.layout):
+            state = State.load(self.layout)
+            try:
+                yield state
+            finally:
+                state.save()
+
+
+def _require_room(layout: Layout) -> None:
+    """A study must not take over files that are not its own."""
+    if layout.folder.is_file():
+        raise InputError(f"{layout.folder} is a file. Name a folder for the study.")
+    folders = (path("any").parent for path in (layout.transform, layout.warped, layout.mesh))
+    for path in (layout.template, layout.model, layout.qa, *folders):
+        if path.exists():
+            raise InputError(
+                f"{layout.folder} is not a study, yet holds {path.name}, which a study would "
+                "write over. Choose a new folder."
+            )
