@@ -3,9 +3,9 @@ import pytest
 from driving import gui_fixture, qt
 
 from ssmkit.scene.guarded_button import GuardedButton
-from ssmkit.scene.jobs import Progress
 from ssmkit.scene.progress_row import ProgressRow, time_left
 from ssmkit.scene.step import Step, StepState
+from ssmkit.study.progress import Progress
 
 gui = gui_fixture()
 

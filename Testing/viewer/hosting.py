@@ -1,5 +1,8 @@
 """A scan and a module for the tests of the viewer and of the scene to work on."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -39,3 +42,15 @@ def show_ball(gui):
     jump_to(CENTRE)
     gui.settle()
     return node
+
+
+def run_script(script, *arguments, **environment):
+    """What Python `script` prints in a process of its own, which may have its own window."""
+    testing = str(Path(__file__).parents[1])
+    environment |= {"QT_QPA_PLATFORM": "offscreen", "PYTHONPATH": testing}
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    done = subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True, timeout=120
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -106,3 +106,33 @@ def test_a_ui_file_loads_through_slicer_util(tmp_path):
     panel = slicer.util.loadUI(str(path))
     slicer.util.childWidgetVariables(panel).amount.value = 4
     assert panel.findChild(qt.QSpinBox).text == "4"
+
+
+def test_file_dialogs_return_the_answer_alone(gui, tmp_path):
+    paths, ask = [tmp_path / "a.nrrd", tmp_path / "b.nrrd"], qt.QFileDialog
+    for path in paths:
+        path.touch()
+    with gui.answering(paths[0], paths, tmp_path, tmp_path / "new.csv", "Cancel"):
+        assert ask.getOpenFileName(gui.window) == str(paths[0])
+        assert ask.getOpenFileNames(gui.window, "", str(tmp_path)) == tuple(map(str, paths))
+        assert ask.getExistingDirectory(gui.window) == str(tmp_path)
+        assert ask.getSaveFileName(gui.window) == str(tmp_path / "new.csv")
+        assert ask.getOpenFileName(gui.window) == ""
+
+
+def test_an_input_dialog_returns_the_answer_alone(gui):
+    with gui.answering("OK"):
+        assert qt.QInputDialog.getInt(gui.window, "Modes", "How many?", 7) == 7
+
+
+def test_single_shots_and_shortcuts_reach_their_slots(gui):
+    listener = Listener([])
+    qt.QTimer.singleShot(0, listener.hear)
+    qt.QTimer.singleShot(5, listener.hear)
+    qt.QTimer.singleShot(5, lambda: listener.hear())
+    gui.wait_until(lambda: len(listener.heard) == 3, timeout_s=10)
+    shortcut = qt.QShortcut(qt.QKeySequence("Ctrl+J"), gui.window)
+    shortcut.connect("activated()", listener.hear)
+    gui.key(gui.view("Red"), "Ctrl+J")
+    shortcut.enabled = False
+    assert len(listener.heard) == 4

@@ -1,13 +1,10 @@
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import SimpleITK as sitk
 from driving import RIGHT, gui_fixture, qt, slicer
-from viewer.hosting import CENTRE, SAMPLE, ball, octahedron, show_ball
+from viewer.hosting import CENTRE, SAMPLE, ball, octahedron, run_script, show_ball
 
 from ssmkit.scene import models, volumes
 
@@ -118,6 +115,41 @@ def test_a_scene_is_saved_closed_and_opened_again(gui, tmp_path):
     assert gui.colour(gui.at("Red", CENTRE)).max() < 50
 
 
+def test_the_usual_helpers_work(gui):
+    slicer.util.showStatusMessage("Ready")
+    assert slicer.util.mainWindow().statusBar().currentMessage() == "Ready"
+    assert Path(slicer.util.tempDirectory()).parent == Path(slicer.app.temporaryPath)
+    with (
+        gui.answering("OK") as shown,
+        pytest.raises(ValueError, match="no scans"),
+        slicer.util.tryWithErrorDisplay("Could not build.", waitCursor=True),
+    ):
+        raise ValueError("no scans")
+    assert shown == ["Could not build.\n\nno scans"]
+    chart = slicer.util.plot(np.eye(3))
+    slicer.util.forceRenderAllViews()
+    gui.settle()
+    assert gui.view("Plot").visible and gui.view("Plot").chart().GetNumberOfPlots() == 3
+    assert gui.layouts.plotWidget(0).mrmlPlotViewNode().GetPlotChartNode() is chart
+
+
+def test_a_row_out_of_sight_is_scrolled_to_clicked_and_photographed(gui, tmp_path):
+    names = qt.QListWidget()
+    names.addItems([f"scan {number}" for number in range(100)])
+    names.show()
+    gui.click(gui.row(names, 80))
+    gui.screenshot(tmp_path / "list.png", names)
+    names.close()
+    assert names.currentRow == 80
+    assert qt.QImage(str(tmp_path / "list.png")).size() == names.size
+
+
+def test_quitting_from_the_menu_leaves_the_module_and_closes_the_window(gui):
+    widget = gui.module("Sample")
+    gui.menu("File", "Quit")
+    assert widget.calls[-1] == "exit" and not gui.window.visible
+
+
 def test_an_exception_in_a_slot_or_an_observer_fails_the_test(gui):
     button = qt.QPushButton(gui.window)
     button.clicked.connect(lambda: 1 / 0)
@@ -136,17 +168,6 @@ def test_an_unexpected_dialog_fails_the_test_instead_of_hanging_it(gui):
     slicer.util.errorDisplay("Surprise")
     with pytest.raises(AssertionError, match="Surprise"):
         gui.settle()
-
-
-def run_script(script, *arguments, **environment):
-    testing = str(Path(__file__).parents[1])
-    environment |= {"QT_QPA_PLATFORM": "offscreen", "PYTHONPATH": testing}
-    command = [sys.executable, "-c", script, *map(str, arguments)]
-    done = subprocess.run(
-        command, env=os.environ | environment, capture_output=True, text=True, timeout=120
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 def test_run_opens_the_study_and_cleans_up_on_quitting(tmp_path):

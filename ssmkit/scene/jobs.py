@@ -13,6 +13,7 @@ import qt
 import slicer
 
 import ssmkit
+from ssmkit.study.progress import Progress
 
 # Closing its input stops the command. Only one that hangs is still there after this long.
 KILL_AFTER_MS = 5000
@@ -27,17 +28,6 @@ class Outcome(Enum):
     BAD_INPUT = 2
     SOME_FAILED = 3
     CANCELLED = 130
-
-
-@dataclass(frozen=True)
-class Progress:
-    """`done` of `total` are the stage's; `fraction` and `seconds_left` are the whole job's."""
-
-    stage: str
-    done: int
-    total: int
-    fraction: float
-    seconds_left: float | None
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import slicer
 import vtk
-from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.util.numpy_support import numpy_to_vtk
 
 from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.mesh import Mesh
+from ssmkit.geometry.polydata import from_polydata, to_polydata
 from ssmkit.scene.frames import to_lps, to_ras, world_transform
 
 
@@ -25,10 +26,7 @@ def add_model(mesh: Mesh, name: str) -> Any:
 
 def set_mesh(node: Any, mesh: Mesh) -> None:
     """Replace the model's surface, and with it any scalars."""
-    surface, faces = vtk.vtkPolyData(), vtk.vtkCellArray()
-    faces.SetData(3, numpy_to_vtk(mesh.faces.astype(np.int64).ravel(), deep=True))
-    surface.SetPolys(faces)
-    surface.SetPoints(vtk.vtkPoints())
+    surface = to_polydata(mesh)
     _place(surface, mesh)
     node.SetAndObservePolyData(surface)
 
@@ -55,20 +53,21 @@ def set_scalars(node: Any, name: str, values: Array) -> None:
 
 
 def mesh_of(node: Any) -> Mesh:
-    triangles = vtk.vtkTriangleFilter(pass_lines=False, pass_verts=False)
-    triangles.SetInputData(node.GetPolyData() or vtk.vtkPolyData())
-    triangles.Update()
-    surface = triangles.GetOutput()
-    if not surface.GetNumberOfPolys():
+    surface = node.GetPolyData()
+    if surface is None or not surface.GetNumberOfPolys() + surface.GetNumberOfStrips():
         raise InputError(f"The model {node.GetName()} has no faces. Choose a surface model.")
-    transform, points = world_transform(node), vtk.vtkPoints()
-    transform.TransformPoints(surface.GetPoints(), points)
-    faces = vtk_to_numpy(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+    transform = world_transform(node)
+    triangles, placed = vtk.vtkTriangleFilter(), vtk.vtkTransformFilter()
+    triangles.SetInputData(surface)
+    placed.SetInputConnection(triangles.GetOutputPort())
+    placed.SetTransform(transform)
+    placed.Update()
+    mesh = from_polydata(placed.GetOutput())
     # A mirror turns the surface inside out.
-    corner, jacobian = surface.GetPoint(0), [[0.0] * 3 for _ in range(3)]
-    transform.InternalTransformDerivative(corner, [0.0] * 3, jacobian)
+    jacobian = [[0.0] * 3 for _ in range(3)]
+    transform.InternalTransformDerivative(surface.GetPoint(0), [0.0] * 3, jacobian)
     winding = -1 if np.linalg.det(jacobian) < 0 else 1
-    return Mesh(to_lps(vtk_to_numpy(points.GetData())), faces[:, ::winding].astype(np.int64))
+    return Mesh(to_lps(mesh.vertices), np.ascontiguousarray(mesh.faces[:, ::winding]))
 
 
 def _floats(values: Array) -> Any:

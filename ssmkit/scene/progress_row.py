@@ -3,7 +3,7 @@
 import qt
 from slicer.i18n import tr as _
 
-from ssmkit.scene.jobs import Progress
+from ssmkit.study.progress import Progress
 
 BAR_STEPS = 1000
 

@@ -67,6 +67,7 @@ class Step(qt.QWidget):  # type: ignore[misc]
         self.header.setChecked(expanded)
 
     def changeEvent(self, event: Any) -> None:
+        qt.QWidget.changeEvent(self, event)
         # A style sheet keeps the text colour of the theme under which it was set.
         if event.type() == qt.QEvent.PaletteChange:
             self.header.setStyleSheet(self.header.styleSheet)

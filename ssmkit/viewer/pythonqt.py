@@ -55,6 +55,11 @@ def _returning_variant(getter: Callable[..., Any]) -> Callable[..., Any]:
     return lambda self, *arguments: _as_variant(getter(self, *arguments))
 
 
+def _returning_answer(ask: Callable[..., Any]) -> Any:
+    """PySide6 pairs a dialog's answer with the chosen filter, or with whether it was accepted."""
+    return staticmethod(lambda *arguments: _as_variant(ask(*arguments)[0]))
+
+
 def _set_attribute(self: Any, name: str, value: Any) -> None:
     stock = type(self).__module__.startswith("PySide6")
     named_child = isinstance(value, qt.QObject) and value.objectName == name
@@ -69,7 +74,13 @@ def _connecting_by_signature(look_up: Callable[[Any, str], Any]) -> Callable[[An
     def get_attribute(self: Any, name: str) -> Any:
         if name not in ("connect", "disconnect"):
             return look_up(self, name)
-        return lambda signal, *slot: getattr(look_up(self, signal.partition("(")[0]), name)(*slot)
+
+        def by_signature(signal: Any, *rest: Any) -> Any:
+            if not isinstance(signal, str):  # PySide6's own form, which QTimer.singleShot uses
+                return look_up(self, name)(signal, *rest)
+            return getattr(look_up(self, signal.partition("(")[0]), name)(*rest)
+
+        return by_signature
 
     return get_attribute
 
@@ -124,6 +135,12 @@ def _adapt() -> None:
         (qt.QSettings, "value"),
     ):
         setattr(cls, name, _returning_variant(getattr(cls, name)))
+    for cls, names in (
+        (qt.QFileDialog, ("getOpenFileName", "getOpenFileNames", "getSaveFileName")),
+        (qt.QInputDialog, ("getText", "getInt", "getDouble", "getItem")),
+    ):
+        for name in names:
+            setattr(cls, name, _returning_answer(getattr(cls, name)))
     _core.SignalInstance.connect = _connect_signal
     _core.SignalInstance.disconnect = _disconnect_signal
     # PySide6 warns at every exec_, which is the spelling of Slicer's own code.
