@@ -21,11 +21,15 @@ class Mode(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Contour:
-    """A closed polygon: `points` (n, 3) on `plane`, of which the last joins the first."""
+    """A closed polygon: `points` (n, 3) on `plane`, of which the last joins the first.
+
+    `leans_mm` tells later wires how far to the bright side of its edge each click fell.
+    """
 
     plane: Plane
     points: Array
     mode: Mode = Mode.ADD
+    leans_mm: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         points = np.array(self.points, float)
@@ -73,6 +77,7 @@ class Drawing:
                 "normal": list(contour.plane.normal),
                 "offset_mm": contour.plane.offset_mm,
                 "points_lps_mm": contour.points.tolist(),
+                "leans_mm": list(contour.leans_mm),
             }
             for contour in self.contours
         ]
@@ -96,4 +101,5 @@ class Drawing:
 
 def _contour(entry: dict[str, Any]) -> Contour:
     plane = Plane(tuple(float(x) for x in entry["normal"]), float(entry["offset_mm"]))
-    return Contour(plane, entry["points_lps_mm"], Mode(entry["mode"]))
+    leans_mm = tuple(float(lean) for lean in entry["leans_mm"])
+    return Contour(plane, entry["points_lps_mm"], Mode(entry["mode"]), leans_mm)

@@ -10,6 +10,7 @@ from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import Array, unit
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
+from ssmkit.segmentation.outlining.lean import leaning, uphill
 from ssmkit.segmentation.outlining.plane import Plane, voxel_mm
 
 STEPS = np.array([(u, v) for u in (-1, 0, 1) for v in (-1, 0, 1) if u or v])
@@ -31,21 +32,25 @@ class EdgeMap:
     raster: Grid
     pixel_costs: Array
     direction_costs: Array
+    uphill: Array  # (2, u, v)
 
     @classmethod
-    def of(cls, image: Image, plane: Plane) -> Self:
+    def of(cls, image: Image, plane: Plane, lean_mm: float = 0) -> Self:
+        """Edges count as lying `lean_mm` to the bright side of where they are steepest."""
         raster = _raster(image.grid, plane)
         voxel_pixels = voxel_mm(image.grid) / raster.spacing_mm[0]
         values = image.at(raster.points())[..., 0]
         values = gaussian_filter(values - values.min(), BLUR_VOXELS * voxel_pixels, mode="nearest")
-        gradient = np.stack(np.gradient(values), axis=-1)
+        sides = uphill(values)
+        values = leaning(values, sides * (lean_mm / raster.spacing_mm[0]))
+        gradient = np.stack(list(np.gradient(values)), axis=-1)
         magnitude = np.linalg.norm(gradient, axis=-1)
         strong = max(np.percentile(magnitude, STRONG_PERCENTILE), 0.1 * magnitude.max(), 1e-20)
         strength = np.minimum(magnitude / strong, 1)
         clarity = np.minimum(strength / PLAIN_STRENGTH, 1)
         crossing = _zero_crossings(gradient / strong, CROSSING_VOXELS * voxel_pixels) * clarity
         pixel_costs = CROSSING_WEIGHT * (1 - crossing) + MAGNITUDE_WEIGHT * (1 - np.sqrt(strength))
-        return cls(raster, pixel_costs, DIRECTION_WEIGHT * _direction_costs(gradient))
+        return cls(raster, pixel_costs, DIRECTION_WEIGHT * _direction_costs(gradient), sides)
 
 
 def _raster(grid: Grid, plane: Plane) -> Grid:

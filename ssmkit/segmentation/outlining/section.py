@@ -19,7 +19,10 @@ def filled(contours: Sequence[Contour], raster: Grid, zoom: int = 1) -> Array:
     inside = np.zeros([zoom * (n - 1) + 1 for n in raster.shape[:2]], bool)
     for contour in contours:
         polygon = zoom * to_pixels(raster, contour.points)
-        inside[enclosed(polygon, inside.shape)] = contour.mode is Mode.ADD
+        low = np.floor(polygon.min(axis=0)).clip(0).astype(int)
+        high = np.ceil(polygon.max(axis=0) + 1).clip(0).astype(int)
+        box = inside[low[0] : high[0], low[1] : high[1]]
+        box[enclosed(polygon - low, box.shape)] = contour.mode is Mode.ADD
     return inside
 
 

@@ -15,7 +15,7 @@ FACING_VOXELS = 6.0  # a teacher that faces 60 degrees away counts as this much 
 SHIFT_VOXELS = 1.0  # the expected error of interpolation; larger shifts need better evidence
 EVIDENCE = 2.0  # how many independent samples a profile is worth
 NOISE_FLOOR = 0.05  # of the profiles' contrast, so that teachers who agree are not infallible
-SPREAD_VOXELS = 1.2  # shifts are averaged over this much surface
+SPREAD_VOXELS = 1.0  # shifts are averaged over this much surface
 
 
 def snapped(field: Image, image: Image, drawn: Array) -> Array:

@@ -13,7 +13,7 @@ from ssmkit.segmentation.outlining.section import filled
 from ssmkit.segmentation.outlining.snapping import snapped
 from ssmkit.segmentation.outlining.stack import Stack
 
-EVENING_VOXELS = 1.0  # the scale of the creases that a hand's errors leave between slices
+EVENING_VOXELS = 0.8  # the scale of the creases that a hand's errors leave between slices
 OBLIQUE_ZOOM = 4  # an oblique slice's voxels fall between pixels, so its raster is this much finer
 
 

@@ -13,6 +13,7 @@ class Leg:
 
     curve: Array
     straight: bool
+    lean_mm: float | None = None  # of the click, if the anchor was snapped from one
 
     @property
     def anchor(self) -> Array:

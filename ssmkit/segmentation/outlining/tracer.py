@@ -1,6 +1,6 @@
 """Tracing one contour with the mouse."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,13 +8,13 @@ from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.image import Image
 from ssmkit.segmentation.outlining.cooling import Cooling
-from ssmkit.segmentation.outlining.curves import closed
 from ssmkit.segmentation.outlining.drawing import Contour, Drawing, Mode
 from ssmkit.segmentation.outlining.history import History
 from ssmkit.segmentation.outlining.plane import Plane, voxel_mm
 from ssmkit.segmentation.outlining.trace import Leg, Trace
 from ssmkit.segmentation.outlining.wire import Scissors, Wire
 
+SAME_SPOT_VOXELS = 0.5  # a first click retrains the wire, so a second may snap a little aside
 SMALLEST_AREA_VOXELS = 0.5  # a contour with less is a slip, and would blank its slice
 
 
@@ -46,8 +46,7 @@ class Tracer:
     def __init__(self, image: Image, plane: Plane, earlier: Drawing | None = None) -> None:
         self.plane = plane
         self._voxel_mm = voxel_mm(image.grid)
-        lessons = [closed(contour.points) for contour in (earlier or Drawing()).contours]
-        self._scissors = Scissors(image, plane, lessons)
+        self._scissors = Scissors(image, plane, earlier.contours if earlier else ())
         self.history = History(Trace())
         self._live = self._prepared(self.trace)
         self._grip: _Grip | None = None
@@ -66,7 +65,9 @@ class Tracer:
     def click(self, point: Array, straight: bool = False) -> None:
         """Add an anchor. A second click on the same spot, as in a double click, adds none."""
         leg = self._leg(self._placed(point, straight), straight)
-        if not self.trace.legs or not np.allclose(leg.anchor, self.trace.legs[-1].anchor):
+        if not straight:
+            leg = replace(leg, lean_mm=self._scissors.lean_mm(point, leg.anchor))
+        if not self.trace.legs or self._apart(leg.anchor, self.trace.legs[-1].anchor):
             self._push(self.trace.with_leg(leg))
 
     def cool(self) -> bool:
@@ -125,7 +126,11 @@ class Tracer:
         area_mm2 = np.linalg.norm(np.cross(points, np.roll(points, 1, axis=0)).sum(axis=0)) / 2
         if area_mm2 < SMALLEST_AREA_VOXELS * self._voxel_mm**2:
             raise InputError("The contour encloses nothing yet. Add more points around the shape.")
-        return Contour(self.plane, points, mode)
+        leans_mm = tuple(leg.lean_mm for leg in self.trace.legs if leg.lean_mm is not None)
+        return Contour(self.plane, points, mode, leans_mm)
+
+    def _apart(self, a: Array, b: Array) -> bool:
+        return bool(np.linalg.norm(a - b) > SAME_SPOT_VOXELS * self._voxel_mm)
 
     def _placed(self, point: Array, straight: bool) -> Array:
         point = self.plane.projected(np.asarray(point, float))

@@ -13,7 +13,8 @@ from ssmkit.segmentation.outlining.plane import voxel_mm
 REACH_VOXELS = 4.0  # a boundary keeps its look for about this far
 FAR_WEIGHT = 0.3  # of all the boundary together, in voxels of boundary close by
 TRUST_WEIGHT = 1.0  # with this much boundary to learn from, training has half its say
-SPREAD_FLOOR = 0.15  # of each feature's spread over the slice, so that no lesson is too narrow
+SPREAD_FLOOR = 0.3  # of each feature's spread over the slice, so that no lesson is too narrow
+TOLERATED = 1.5  # mean squared deviations; about what a boundary varies by along itself
 LATTICE_POINTS = 64  # at most, along a side: the lessons vary slowly
 
 
@@ -51,7 +52,7 @@ class Trainer:
     def unlikeness(self, curves: Sequence[Array]) -> Array:
         """(u, v) from 0 to 1, having learnt also from `curves`.
 
-        It is 0 within a standard deviation of the lessons. Training so chooses between edges but
+        It is 0 for whatever is much like the lessons. Training so chooses between edges but
         does not move one, or each corner that the wire cut would teach it to cut the next.
         """
         moments = self._earlier + self._moments(curves)
@@ -62,7 +63,7 @@ class Trainer:
         rows, columns = self._to_raster
         trust, mean, precision = np.split(rows @ coarse.astype("f4") @ columns.T, [1, 4])
         distance = ((self._pixels - mean) ** 2 * precision).mean(axis=0)
-        return np.asarray(trust[0] * np.maximum(distance - 1, 0) / (distance + 1))
+        return np.asarray(trust[0] * np.maximum(distance - TOLERATED, 0) / (distance + TOLERATED))
 
     def _moments(self, curves: Sequence[Array]) -> Array:
         """(7, *lattice) sums of 1, the features and their squares, weighted by nearness."""
