@@ -17,7 +17,6 @@ from ssmkit.registration.similarity import LocalCorrelation, Metric
 EVALUATIONS = 15  # a level; accuracy stops improving here
 FOCUS_SIGMA = 1.3  # voxels: attention reaches about twice this far beyond the outline
 FOCUS_MARGIN = 5  # voxels
-FOCUS_LEVELS = 3
 
 
 def register(fixed: Image, moving: Image, metric: Metric | str = Metric.CORRELATION) -> Transform:
@@ -63,7 +62,7 @@ def register_near(focus: Focus, moving: Pyramid, metric: Metric) -> Transform:
     """
     affine, centre = align(focus.whole, moving, metric), focus.near.grid.centre
     rotation, target = nearest_rotation(affine[:3, :3]), apply_affine(affine, centre)
-    levels = [focus.near.at(shrink) for shrink in focus.whole.shrinks[-FOCUS_LEVELS:]]
+    levels = [focus.near.at(shrink) for shrink in focus.whole.shrinks]
     pose = affine_matrix(rotation, target - rotation @ centre)
     affine, _ = descend(levels[0], moving, pose, target, metric)
     transform = Transform.from_affine(affine, focus.near.grid)

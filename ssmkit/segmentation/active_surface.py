@@ -17,7 +17,7 @@ def refined(mesh: Mesh, scan: Image, boundary: Boundary) -> Mesh:
     """`mesh` moved onto the boundary in `scan`, whose intensities are in [0, 1]."""
     neighbours = Neighbours(mesh)
     normals = steady_normals(mesh, neighbours)
-    g = boundary.stopping(scan, mesh, normals, neighbours)
+    g = boundary.stopping(scan, mesh, normals)
     return evolved(mesh, normals, neighbours, g, boundary.step_mm)
 
 
@@ -43,6 +43,7 @@ def evolved(mesh: Mesh, normals: Array, neighbours: Neighbours, g: Array, step_m
         )
         curvature = (height + step_mm * neighbours.pull(travel)) * to_curvature
         move = (RATE * (value * curvature - slope)).clip(-LONGEST_MOVE, LONGEST_MOVE)
+        # One vertex's profile is too noisy to follow alone.
         travel = (travel + neighbours.blurred(move, 1)).clip(-middle, middle)
     return _without_flips(mesh, normals * (step_mm * travel)[:, None])
 

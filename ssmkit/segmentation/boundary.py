@@ -16,20 +16,19 @@ from ssmkit.geometry.mesh import Mesh, Neighbours
 
 STEP_VOXELS = 0.5
 SEARCH = 4  # steps each way; registration leaves no larger error that a profile could mend
-INSIDE, OUTSIDE = 4, 2  # steps of the profile; longer ones see the neighbours, which vary
-TAPER = 4.0  # steps
-NOISE_VARIANCE = 3e-3  # of intensities in [0, 1]: a flatter profile says little
-REGION_STEPS = 4
+PROFILE = np.arange(-3, 4)  # steps; a longer one sees the neighbours, which vary
+NOISE_VARIANCE = 0.02  # of intensities in [0, 1]: a flatter profile says little
+PROFILE_WEIGHT = 0.15
+LEAST_MISMATCH = 0.01  # the logarithm lets a near-perfect match pull hard, down to this
 REGION_WEIGHT = 0.4
 REGION_BINS = 32
-POOLING = 6  # passes over the mesh; one vertex's profile is too noisy to trust alone
-TRAVEL_COST = 0.02  # a squared step: with no evidence, registration's answer stands
-LEAST_G = 0.02  # what is left of the curvature force at a perfect boundary
+TRAVEL_COST = 0.045  # a squared step: with no evidence, registration's answer stands
+LEAST_G = 0.1  # what is left of the curvature force at a perfect boundary
 
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
-    """The mean image's intensities (n, steps) across each vertex of the template."""
+    """The mean image's standardised intensities (n, steps) across each vertex of the template."""
 
     profiles: Array
     step_mm: float
@@ -37,33 +36,21 @@ class Boundary:
     @classmethod
     def seen_in(cls, mean: Image, template: Mesh) -> Self:
         step_mm = STEP_VOXELS * float(mean.grid.spacing_mm.min())
-        offsets = np.arange(-INSIDE, OUTSIDE + 1) * step_mm
         normals = steady_normals(template, Neighbours(template))
-        return cls(mean.at(_along(template, normals, offsets)), step_mm)
+        return cls(_standardised(mean.at(_along(template, normals, PROFILE * step_mm))), step_mm)
 
-    def stopping(self, scan: Image, mesh: Mesh, normals: Array, neighbours: Neighbours) -> Array:
+    def stopping(self, scan: Image, mesh: Mesh, normals: Array) -> Array:
         """g (n, 2 SEARCH + 1) at whole steps along `normals`, with `mesh` in the middle."""
-        reach = SEARCH + max(INSIDE, OUTSIDE, REGION_STEPS)
+        reach, travel = SEARCH + PROFILE[-1], np.arange(-SEARCH, SEARCH + 1)
         index = scan.index_of(_along(mesh, normals, np.arange(-reach, reach + 1) * self.step_mm))
-        lines, centres = scan.sampler.values(index), reach + np.arange(-SEARCH, SEARCH + 1)
-        scanned = scan.sampler.covers(index[:, :, centres[[0, -1]]]).min(axis=1, keepdims=True)
-        evidence = self._correlation(lines, centres) + REGION_WEIGHT * _transition(lines, centres)
-        cost = TRAVEL_COST * (centres - reach) ** 2 - neighbours.blurred(
-            evidence * scanned, POOLING
+        profiles = scan.sampler.values(index)[:, reach + travel[:, None] + PROFILE]
+        scanned = scan.sampler.covers(index[:, :, reach + travel[[0, -1]]]).min(axis=1)[:, None]
+        mismatch = _mean((_standardised(profiles) - self.profiles[:, None]) ** 2) / 2
+        cost = TRAVEL_COST * travel**2 + PROFILE_WEIGHT * scanned * np.log(
+            mismatch + LEAST_MISMATCH
         )
+        cost -= REGION_WEIGHT * scanned * _transition(profiles, cost.argmin(axis=1))
         return np.asarray(cost - cost.min(axis=1, keepdims=True) + LEAST_G)
-
-    def _correlation(self, lines: Array, centres: Array) -> Array:
-        steps = np.arange(-INSIDE, OUTSIDE + 1)
-        taper = np.exp(-0.5 * (steps / TAPER) ** 2).astype(np.float32)
-        taper /= taper.sum()
-
-        def standardised(profiles: Array) -> Array:
-            centred = profiles - (profiles @ taper)[..., None]
-            return np.asarray(centred / np.sqrt(centred**2 @ taper + NOISE_VARIANCE)[..., None])
-
-        seen = standardised(lines[:, centres[:, None] + steps])
-        return np.asarray(np.einsum("nks,ns->nk", seen, standardised(self.profiles) * taper))
 
 
 def steady_normals(mesh: Mesh, neighbours: Neighbours) -> Array:
@@ -77,15 +64,26 @@ def _along(mesh: Mesh, normals: Array, offsets_mm: Array) -> Array:
     return np.asarray(vertices[:, :, None] + normals[:, :, None] * offsets_mm.astype(np.float32))
 
 
-def _transition(lines: Array, centres: Array) -> Array:
-    """From -1 to 1: how much more like the inside it is before each centre than after."""
-    bins = np.rint(lines.clip(0, 1) * (REGION_BINS - 1)).astype(np.intp)
-    steps, middle = np.arange(1, REGION_STEPS + 1), lines.shape[1] // 2
+def _mean(profiles: Array) -> Array:
+    """Over the short last axis, where a product is many times faster than NumPy's mean."""
+    count = profiles.shape[-1]
+    return np.asarray(profiles @ np.full(count, 1 / count, np.float32))
+
+
+def _standardised(profiles: Array) -> Array:
+    centred = profiles - _mean(profiles)[..., None]
+    return np.asarray(centred / np.sqrt(_mean(centred**2) + NOISE_VARIANCE)[..., None])
+
+
+def _transition(profiles: Array, likeliest: Array) -> Array:
+    """From -2 to 2: how much more like the inside each profile's first half is than its second."""
+    bins = np.rint(profiles.clip(0, 1) * (REGION_BINS - 1)).astype(np.intp)
     blur = gaussian_rows(np.arange(REGION_BINS), REGION_BINS, 1.0)
+    across = bins[np.arange(len(bins)), likeliest]
+    # The steps next to the likeliest boundary are a mixture, and are not counted.
     inside, outside = (
-        blur @ np.bincount(bins[:, middle + side * steps].ravel(), minlength=REGION_BINS) + 1
-        for side in (-1, 1)
+        blur @ np.bincount(across[:, side].ravel(), minlength=REGION_BINS) + 1
+        for side in (PROFILE < -1, PROFILE > 1)
     )
     likeness = ((inside - outside) / (inside + outside)).astype(np.float32)[bins]
-    before, after = (likeness[:, centres[:, None] + side * steps].mean(axis=2) for side in (-1, 1))
-    return np.asarray(before - after)
+    return np.asarray(likeness @ (-np.sign(PROFILE) / PROFILE[-1]).astype(np.float32))

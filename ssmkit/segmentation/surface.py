@@ -26,9 +26,12 @@ def template_surface(outline: Image, vertices: int | None = None) -> Mesh:
         raise InputError("The outline is empty.")
     outline = outline.cropped(outline.bounds(0.5), 3 * voxel_mm)
     field = outline.with_voxels(outline.voxels.astype(np.float32)).padded(2)
-    volume = _main_pieces(isosurface(field)).volume_mm3
+    # The voxels' own volume: a majority vote and marching cubes both shave convex shapes.
+    volume = float(field.voxels.sum() * abs(np.linalg.det(field.to_world)))
     field = field.smoothed(BLUR_VOXELS * voxel_mm)
-    mesh = _main_pieces(isosurface(field))
+    whole = isosurface(field)
+    mesh = _main_pieces(whole)
+    volume -= whole.volume_mm3 - mesh.volume_mm3
     if vertices is None:
         even = mesh.area_mm2 / (np.sqrt(3) / 2 * (EDGE_VOXELS * voxel_mm) ** 2)
         vertices = int(np.clip(even, *DEFAULT_VERTICES))
