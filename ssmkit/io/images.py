@@ -1,8 +1,14 @@
 """Scans and label images: NIfTI, NRRD and MetaImage."""
 
+import gzip
+import math
+import os
+import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import SimpleITK as sitk
@@ -104,15 +110,36 @@ def _opened(path: Path) -> sitk.ImageFileReader:
 
 
 def _read(path: Path) -> Image:
-    with _naming_damage(path):
-        return from_itk(_opened(path).Execute())
+    reader = _opened(path)
+    with _naming_damage(path), ExitStack() as stack:
+        if reader.HasMetaDataKey("vox_offset"):
+            _require_whole_nifti(reader, path)
+        if path.suffix == ".gz" and path.with_suffix("").exists():
+            # Asked for scan.nii.gz, ITK would read the voxels of a scan.nii beside it.
+            reader.SetFileName(str(shutil.copy(path, stack.enter_context(TemporaryDirectory()))))
+        return from_itk(reader.Execute())
+
+
+def _require_whole_nifti(reader: sitk.ImageFileReader, path: Path) -> None:
+    """ITK reads a NIfTI file that was cut short as if the rest were zeros."""
+    offset, bits = (int(float(reader.GetMetaData(key))) for key in ("vox_offset", "bitpix"))
+    needed = offset + math.prod(reader.GetSize()) * bits // 8
+    with path.open("rb") as file:
+        length = file.seek(-4, os.SEEK_END) + 4
+        stated = int.from_bytes(file.read(), "little")
+    if path.suffix.lower() == ".gz":
+        with gzip.open(path) as unpacked:
+            # A whole gzip file ends with its unpacked length, which spares unpacking it twice.
+            length = stated if stated == needed else unpacked.seek(needed)
+    if length < needed:
+        raise EOFError
 
 
 @contextmanager
 def _naming_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except RuntimeError:
+    except (RuntimeError, EOFError, gzip.BadGzipFile, zlib.error):
         raise InputError(
             f"{path.name} cannot be read: it is damaged, or not a NIfTI, NRRD or MetaImage file. "
             "Save or copy it again."
