@@ -97,8 +97,15 @@ def _register(options: Namespace, monitor: Monitor) -> int:
     return 0
 
 
+def _view(options: Namespace, monitor: Monitor) -> int:
+    from ssmkit.viewer import run
+
+    return run(options.folder and Study.open(options.folder).layout.folder)
+
+
 COMMANDS: dict[str, Callable[[Namespace, Monitor], int]] = {
     "demo": _demo,
     "build": _build,
     "register": _register,
+    "view": _view,
 }

@@ -36,6 +36,9 @@ def make_parser() -> ArgumentParser:
     )
     register.add_argument("--resampled", metavar="IMAGE", type=_path, help="MOVING on FIXED's grid")
     register.add_argument("--metric", choices=METRICS, default=METRICS[0], help=METRIC_HELP)
+
+    view = command("view", "open the Slicer modules in a window of their own")
+    view.add_argument("folder", metavar="STUDY", type=_path, nargs="?")
     return parser
 
 

@@ -36,7 +36,8 @@ def generalization(
     for group in range(groups.max() + 1):
         rest = points[groups != group]
         centre = rest.mean(axis=0)
-        axes = np.linalg.svd(rest - centre, full_matrices=False)[2][:count]
+        _, spreads, axes = np.linalg.svd(rest - centre, full_matrices=False)
+        axes = (axes * (spreads > 1e-6 * spreads.max(initial=0))[:, None])[:count]
         for row in np.flatnonzero(groups == group):
             deviation = points[row] - centre
             parts = np.vstack([0 * deviation, (axes @ deviation)[:, None] * axes])
