@@ -1,0 +1,73 @@
+"""Do whatever a study is missing, up to its shape model."""
+
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+
+from ssmkit.cli.options import add_metric, add_work_options, path
+from ssmkit.errors import InputError
+from ssmkit.study.progress import Monitor
+from ssmkit.study.settings import Settings, Stage
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", metavar="STUDY", type=path, help="the study's folder")
+    add_scans = partial(add, nargs="+", action="extend", type=path, metavar="PATH")
+    add_scans("--images", help="the whole cohort: a folder, files, or a cohort.csv")
+    add_scans("--add", help="scans to add to the cohort")
+    add("--segmentation", metavar="FILE", type=path, help="drawn on STUDY/template/mean.nrrd")
+    add(
+        "--label",
+        metavar="ID=FILE",
+        type=_label,
+        action="append",
+        default=[],
+        help="drawn on a subject's scan instead; repeat it to fuse several",
+    )
+    add("--rebuild-mean", action="store_true", help="remake it, and carry the outline over")
+    add("--until", choices=list(map(str, Stage)), default=Stage.MODEL, help="the last stage to do")
+    add_metric(parser, None)
+    add("--vertices", metavar="N", type=int, help="of each mesh (default 0: as fine as the image)")
+    add("--refine", action=BooleanOptionalAction, help="move meshes onto the edges (default: on)")
+    add("--scaling", action=BooleanOptionalAction, help="take size out of the model (default: on)")
+    add_work_options(parser)
+    parser.epilog = "The study remembers its scans, outline and settings."
+
+
+def run(options: Namespace, monitor: Monitor) -> int:
+    from ssmkit.cli.summary import summarise
+    from ssmkit.study.study import Study
+
+    labels = dict(options.label)
+    if len(labels) < len(set(options.label)):
+        raise InputError("A subject is given two labels. Give each subject one.")
+    given = ((field.name, getattr(options, field.name, None)) for field in fields(Settings))
+    settings = {name: value for name, value in given if value is not None}
+    existed = Study(options.folder).layout.state.exists() or not options.images
+    before = {subject.id for subject in Study(options.folder).subjects} if existed else set()
+    study = Study.create(options.folder, options.images or (), **settings)
+    if options.add:
+        study.add_subjects(options.add)
+    if left := sorted(before - {subject.id for subject in study.subjects}):
+        monitor.message(
+            f"No longer in the cohort: {', '.join(left)}. --images gives the whole cohort; "
+            "--add adds to it."
+        )
+    model = study.build(
+        options.segmentation,
+        labels,
+        until=options.until,
+        rebuild_mean=options.rebuild_mean,
+        jobs=options.jobs,
+        monitor=monitor,
+    )
+    return summarise(study, model, monitor)
+
+
+def _label(text: str) -> tuple[str, Path]:
+    name, _, file = text.partition("=")
+    if not name or not file:
+        raise ArgumentTypeError(f'"{text}" must be a subject\'s id, then =, then its label file')
+    return name, path(file)

@@ -1,0 +1,32 @@
+"""What several commands share."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from ssmkit.study.settings import METRICS
+
+BAD_INPUT, SOME_FAILED, CANCELLED = 2, 3, 130
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def add_metric(parser: ArgumentParser, default: str | None) -> None:
+    parser.add_argument(
+        "--metric",
+        choices=METRICS,
+        default=default,
+        help="how images are compared; nmi suits contrasts that differ (default: correlation)",
+    )
+
+
+def add_work_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--jobs", metavar="N", type=int, help="subjects at once (default: one a core)")
+    add(
+        "--progress",
+        choices=("bar", "json"),
+        default="bar",
+        help="json prints a line an event, and cancels when standard input closes",
+    )
