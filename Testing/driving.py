@@ -227,6 +227,7 @@ class Driver:
         """Answer, in order, the modal dialogs that open inside the block.
 
         A Path, or a list of them, is typed into a file dialog. A string is the button to click.
+        A function is given the dialog, and must close it.
         Yields a list that receives each message box's text. Any other dialog fails the test.
         """
         self._answers, self._messages = list(answers), []
@@ -238,7 +239,7 @@ class Driver:
 
     def _answer_dialog(self):
         dialog = self.app.activeModalWidget()
-        if not isinstance(dialog, qt.QMessageBox | qt.QFileDialog | qt.QInputDialog):
+        if not isinstance(dialog, qt.QDialog):
             return
         text = dialog.text if isinstance(dialog, qt.QMessageBox) else dialog.windowTitle
         try:
@@ -246,7 +247,9 @@ class Driver:
             answer = self._answers.pop(0)
             if isinstance(dialog, qt.QMessageBox):
                 self._messages.append(text)
-            if isinstance(answer, str):
+            if callable(answer):
+                answer(dialog)
+            elif isinstance(answer, str):
                 QTest.mouseClick(self.button(answer, dialog), LEFT)
             else:
                 names = " ".join(f'"{p}"' for p in answer) if isinstance(answer, list) else answer

@@ -2,15 +2,19 @@
 
 import qt
 
+from ssmkit.scene.controls import plain_label
+
 
 class GuardedButton(qt.QWidget):  # type: ignore[misc]
-    """Connect to `button.clicked`. The reason stands under the button, where it needs no hover."""
+    """Connect to `button.clicked`. The reason stands under the button, where it needs no hover.
 
-    def __init__(self, text: str, toolTip: str) -> None:
+    A `compact` button has it in its tooltip alone.
+    """
+
+    def __init__(self, text: str, toolTip: str, compact: bool = False) -> None:
         qt.QWidget.__init__(self)
-        self._usualTip = toolTip
-        self.button, self.reasonLabel = qt.QPushButton(text), qt.QLabel()
-        self.reasonLabel.setWordWrap(True)
+        self._usualTip, self._compact = toolTip, compact
+        self.button, self.reasonLabel = qt.QPushButton(text), plain_label()
         font = qt.QFont(self.reasonLabel.font)
         font.setItalic(True)
         self.reasonLabel.setFont(font)
@@ -26,4 +30,4 @@ class GuardedButton(qt.QWidget):  # type: ignore[misc]
         self.button.setEnabled(not reason)
         self.button.setToolTip(reason or self._usualTip)
         self.reasonLabel.setText(reason)
-        self.reasonLabel.setVisible(bool(reason))
+        self.reasonLabel.setVisible(bool(reason) and not self._compact)

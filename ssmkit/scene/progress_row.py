@@ -3,6 +3,7 @@
 import qt
 from slicer.i18n import tr as _
 
+from ssmkit.scene.controls import plain_label
 from ssmkit.study.progress import Progress
 
 BAR_STEPS = 1000
@@ -26,8 +27,7 @@ class ProgressRow(qt.QWidget):  # type: ignore[misc]
 
     def __init__(self) -> None:
         qt.QWidget.__init__(self)
-        self.stageLabel, self.timeLabel = qt.QLabel(), qt.QLabel()
-        self.stageLabel.setWordWrap(True)
+        self.stageLabel, self.timeLabel = plain_label(), qt.QLabel()
         self.bar = qt.QProgressBar()
         self.cancelButton = qt.QPushButton(_("Cancel"))
         self.cancelButton.setToolTip(_("Stop now. What is finished is kept."))

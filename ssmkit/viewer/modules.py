@@ -43,9 +43,9 @@ class ModuleWidget(qt.QWidget):  # type: ignore[misc]
 class ScriptedModule:
     """The counterpart of qSlicerScriptedLoadableModule: a scripted module's parent."""
 
-    def __init__(self, folder: Path) -> None:
-        self.name = self.title = folder.name
-        self.path = str(folder / f"{folder.name}.py")
+    def __init__(self, folder: Path, name: str) -> None:
+        self.name = self.title = name
+        self.path = str(folder / f"{name}.py")
         self.helpText = self.acknowledgementText = ""
         self.categories: list[str] = []
         self.dependencies: list[str] = []
@@ -78,12 +78,12 @@ class ModuleManager(qt.QObject):  # type: ignore[misc]
     def module(self, name: str) -> Any:
         return self._modules.get(name)
 
-    def load(self, folder: Path) -> Any:
-        """The module `folder/<folder's name>.py`, loaded if it has not been."""
-        name = folder.name
+    def load(self, folder: Path, name: str = "") -> Any:
+        """The module `folder/<name>.py`, by default the folder's name, loaded if it is not yet."""
+        name = name or folder.name
         if name not in self._modules:
             sys.path.insert(0, str(folder))
-            module = ScriptedModule(folder)
+            module = ScriptedModule(folder, name)
             self._add(module)
             instance = getattr(importlib.import_module(name), name)(module)
             setattr(slicer.modules, f"{name}Instance", instance)

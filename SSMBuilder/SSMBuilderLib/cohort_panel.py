@@ -1,0 +1,153 @@
+"""Step 1: which scans the model is made from."""
+
+import qt
+import slicer
+from slicer.i18n import tr as _
+
+from SSMBuilderLib.crop_box import CropBox
+from SSMBuilderLib.logic import SSMBuilderLogic, Task
+from SSMBuilderLib.panel import BuilderPanel
+from SSMBuilderLib.study_panel import chooseFolder
+from SSMBuilderLib.subject_table import SubjectTable
+from ssmkit.errors import InputError
+from ssmkit.io.images import EXTENSIONS
+from ssmkit.scene.controls import confirmed, row, show_text, ticked
+from ssmkit.study.build import Standing
+
+IMAGE_FILES = " ".join(f"*{ending}" for ending in EXTENSIONS)
+
+
+class CohortPanel(BuilderPanel):
+    task = Task.DEMO
+
+    def __init__(self, number: int, logic: SSMBuilderLogic) -> None:
+        BuilderPanel.__init__(self, number, _("Cohort"), logic)
+        self.summary = self.label()
+        self.adders = self.buttons(
+            (
+                _("Folder..."),
+                _("Add every NIfTI, NRRD or MetaImage scan in a folder"),
+                self._folder,
+            ),
+            (_("Files..."), _("Add one or more scan files"), self._files),
+            (
+                _("Table..."),
+                _('Add the scans of a CSV table with a column "image", and optionally id and side'),
+                self._table,
+            ),
+            (
+                _("Scene..."),
+                _("Add the loaded volumes, such as DICOM series, under neutral names"),
+                self._scene,
+            ),
+        )
+        self.table = SubjectTable(logic, self.slot(self._onSelected))
+        self.column.addWidget(self.table.view)
+        self.detail = self.label()
+        self.crop = CropBox(logic, self.attempt)
+        self.cropped = self.checkBox(
+            _("Crop with a box"),
+            _("Use only part of the selected scan. Leave some margin around the structure."),
+            self.crop.setWanted,
+        )
+        self.mirrored = self.checkBox(
+            _("Mirror (other side)"),
+            _("Match the selected scans mirrored, such as left sides in a cohort of right ones"),
+            lambda mirrored: logic.setMirrored(self.table.selected(), mirrored),
+        )
+        self.column.addLayout(row(self.cropped, self.mirrored))
+        (self.remover,) = self.buttons(
+            (_("Remove from cohort"), _("The scans' own files are not deleted"), self._remove)
+        )
+        self._entered = False
+
+    def standing(self) -> Standing:
+        return Standing.DONE if len(self.logic.snapshot.subjects) > 1 else Standing.TO_DO
+
+    def refresh(self) -> None:
+        BuilderPanel.refresh(self)
+        logic = self.logic
+        self.table.refresh()
+        count, blocked = len(logic.snapshot.subjects), logic.changeReason()
+        counted = _("Scans in the cohort: {count}. Click one to see it. Add more from:")
+        invitation = counted.format(count=count) if count else _("Add at least two scans from:")
+        self.summary.setText(invitation if logic.study else blocked)
+        for button in self.adders:
+            button.setBlocked(blocked)
+        chosen = [logic.snapshot.subjects[name] for name in self.table.selected()]
+        self.remover.setBlocked(
+            blocked or ("" if chosen else _("Select a scan in the list first."))
+        )
+        self.mirrored.setEnabled(bool(chosen) and not blocked)
+        self.mirrored.setChecked(bool(chosen) and all(subject.mirrored for subject in chosen))
+        self.crop.refresh()
+        self.cropped.setEnabled(len(chosen) == 1 and bool(self.crop.subject) and not blocked)
+        self.cropped.setChecked(len(chosen) == 1 and bool(chosen[0].box))
+        reason = self.table.status(chosen[0].id)[1] if len(chosen) == 1 else ""
+        hint = _("Drag the box's handles around the structure.") if self.cropped.checked else ""
+        show_text(self.detail, f"{reason} {hint}".strip())
+
+    def enter(self) -> None:
+        self._entered = True
+        self.tolerate(self._showSomething)
+
+    def exit(self) -> None:
+        self._entered = False
+        self.crop.release()
+
+    def _showSomething(self) -> None:
+        if self.table.selected():
+            self._onSelected()
+        else:
+            self.table.select(next(iter(self.logic.snapshot.subjects), ""))
+
+    def _onSelected(self) -> None:
+        self.crop.release()
+        try:
+            if len(chosen := self.table.selected()) == 1 and self._entered:
+                with slicer.util.WaitCursor():
+                    self.crop.attach(chosen[0], self.logic.showSubject(chosen[0]).grid)
+        finally:
+            self.refresh()
+
+    def _folder(self) -> None:
+        if folder := chooseFolder(_("Choose the folder that holds the scans")):
+            self._add([folder])
+
+    def _files(self) -> None:
+        kinds = _("Scans ({patterns})").format(patterns=IMAGE_FILES)
+        self._add(qt.QFileDialog.getOpenFileNames(self.step, _("Choose scans"), "", kinds))
+
+    def _table(self) -> None:
+        kinds = _("Tables (*.csv)")
+        if table := qt.QFileDialog.getOpenFileName(self.step, _("Choose a table"), "", kinds):
+            self._add([table])
+
+    def _add(self, paths: list[str]) -> None:
+        if paths:
+            self.logic.addScans(paths)
+            self._showSomething()
+
+    def _scene(self) -> None:
+        volumes = self.logic.sceneVolumes()
+        if not volumes:
+            raise InputError(_("No other volumes are loaded. Load the scans first."))
+        question = _(
+            "The ticked volumes are copied into the study under neutral names. Only the file "
+            "imported/key.csv in the study folder keeps their present ones."
+        )
+        names = [volume.GetName() for volume in volumes]
+        chosen = ticked(question, names, _("Add to cohort"))
+        with slicer.util.WaitCursor():
+            for index in chosen:
+                self.logic.addVolume(volumes[index])
+        self._showSomething()
+
+    def _remove(self) -> None:
+        chosen = self.table.selected()
+        question = _("Remove {names} from the cohort? The scans' own files are not deleted.")
+        names = ", ".join(chosen) if len(chosen) < 5 else _("{n} scans").format(n=len(chosen))
+        if confirmed(question.format(names=names), _("Remove")):
+            self.crop.release()
+            self.logic.removeSubjects(chosen)
+            self._showSomething()

@@ -1,0 +1,341 @@
+"""Everything that the module does, without a widget."""
+
+import time
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import slicer
+from slicer.i18n import tr as _
+from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
+
+from SSMBuilderLib.display import MEAN, MODEL, OUTLINE, Display
+from SSMBuilderLib.outline_editor import OutlineEditor
+from SSMBuilderLib.snapshot import Snapshot
+from ssmkit.errors import InputError
+from ssmkit.geometry.grid import Grid
+from ssmkit.geometry.image import Image
+from ssmkit.io.images import read_grid
+from ssmkit.scene.controls import delay
+from ssmkit.scene.event import Event
+from ssmkit.scene.form import Action, sentence
+from ssmkit.scene.jobs import JobRunner, Outcome, Result
+from ssmkit.scene.owned_nodes import discard
+from ssmkit.scene.segments import own_mask
+from ssmkit.scene.volumes import image_of
+from ssmkit.study.build import Standing
+from ssmkit.study.cohort import Images
+from ssmkit.study.drawing import MeanChangedError
+from ssmkit.study.imported import import_label, import_scan
+from ssmkit.study.pool import default_jobs
+from ssmkit.study.progress import Progress
+from ssmkit.study.settings import Stage
+from ssmkit.study.study import Study
+
+FOLDER = "StudyFolder"  # the parameter by which a saved scene finds its study
+
+
+class Task(Enum):
+    """What a job is for."""
+
+    DEMO = auto()
+    MEAN = auto()
+    OUTLINE = auto()
+    BUILD = auto()
+
+
+class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
+    """The study folder is the truth, and the nodes are views of it. Mistakes raise InputError.
+
+    logic.newStudy("lumbar"); logic.addScans("scans/"); logic.makeMean(); logic.wait()
+    """
+
+    def __init__(self) -> None:
+        ScriptedLoadableModuleLogic.__init__(self)
+        self.changed: Event[[]] = Event()
+        self.switched: Event[[]] = Event()  # to another study, or to none
+        self.progressed: Event[[Progress]] = Event()
+        self.finished: Event[[Task, Result]] = Event()
+        self.troubled: Event[[str]] = Event()  # by something that no call of the user's was doing
+        self.study: Study | None = None
+        self.outline: OutlineEditor | None = None
+        self.task: Task | None = None
+        self.result: Result | None = None
+        self.snapshot, self.display = Snapshot(), Display(self.getParameterNode)
+        self.jobs = default_jobs()
+        self._runner = JobRunner(self.progressed.emit, self._onFinished)
+        # Nodes can be added only when the scene has finished loading.
+        self._reopener = delay(0, self.followScene)
+        scene = slicer.mrmlScene
+        self._tags = [
+            scene.AddObserver(scene.StartCloseEvent, lambda *_: self._onSceneClosing()),
+            scene.AddObserver(scene.EndImportEvent, lambda *_: self._reopener.start()),
+        ]
+        slicer.app.connect("aboutToQuit()", self._windUp)
+
+    def cleanup(self) -> None:
+        self._windUp()
+        self._reopener.stop()
+        if self.outline:
+            self.outline.close()
+        for tag in self._tags:
+            slicer.mrmlScene.RemoveObserver(tag)
+        slicer.app.disconnect("aboutToQuit()", self._windUp)
+
+    # Why something cannot be done now, or nothing if it can
+
+    def busyReason(self) -> str:
+        return str(_("Wait for the running work, or cancel it.")) if self.task else ""
+
+    def changeReason(self) -> str:
+        return self.busyReason() if self.study else str(_("Start a new study, or open one."))
+
+    def meanReason(self) -> str:
+        tooFew = len(self.snapshot.subjects) < 2
+        return self.changeReason() or (str(_("Add at least two scans first.")) if tooFew else "")
+
+    def outlineReason(self) -> str:
+        return self.changeReason() or ("" if self.outline else str(_("Make the mean image first.")))
+
+    def buildReason(self) -> str:
+        outlined = self.snapshot.outlined
+        return self.meanReason() or ("" if outlined else str(_("Outline the structure first.")))
+
+    # The study
+
+    def newStudy(self, folder: Path | str) -> None:
+        """A folder that is a study already is opened as it is."""
+        _require(self.busyReason())
+        self.openStudy(Study.create(folder).layout.folder)
+
+    def openStudy(self, folder: Path | str) -> None:
+        _require(self.busyReason())
+        study = Study(folder)
+        if not study.layout.state.is_file():
+            text = _("There is no study in {folder}. Choose the folder that holds study.json.")
+            raise InputError(text.format(folder=study.layout.folder))
+        self._saveOutline()
+        snapshot = Snapshot().renewed(study.layout)
+        self._close()
+        for stray in self.display.nodes.strays():
+            discard(stray)
+        self.study, self.snapshot = study, snapshot
+        self.getParameterNode().SetParameter(FOLDER, study.layout.folder.as_posix())
+        try:
+            self.refresh()
+        finally:
+            self.switched.emit()
+
+    def loadDemo(self, folder: Path | str) -> None:
+        _require(self.busyReason())
+        self._demoFolder = Path(folder)
+        self._start(Task.DEMO, ["demo", folder, "--scans-only"])
+
+    def followScene(self) -> None:
+        """Open the study that a loaded scene names. Its files overrule the scene's copies."""
+        folder = self.getParameterNode().GetParameter(FOLDER)
+        isOpen = self.study and self.study.layout.folder.as_posix() == folder
+        if folder and (not isOpen or self.display.nodes.strays()):
+            self._windUp()
+            self._reporting(lambda: self.openStudy(folder))
+
+    def refresh(self) -> None:
+        """Save the outline, and read the study again. While a job has it, neither is safe."""
+        try:
+            if self.study and not self.task:
+                self._reporting(self._saveOutline)
+                self.snapshot = self.snapshot.renewed(self.study.layout)
+                self._loadOutline(self.study)
+        finally:
+            self.changed.emit()
+
+    # The cohort
+
+    def addScans(self, images: Images) -> None:
+        """Folders, files or cohort tables."""
+        self._idleStudy().add_subjects(images)
+        self.refresh()
+
+    def sceneVolumes(self) -> list[Any]:
+        """The scans that the user has loaded."""
+        return [
+            node
+            for node in slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
+            if not node.IsA("vtkMRMLLabelMapVolumeNode")
+            and not node.GetHideFromEditors()
+            and node not in self.display.nodes
+        ]
+
+    def addVolume(self, node: Any) -> str:
+        """Copy a volume into the study, where the views show it. Gives its neutral id."""
+        subject = import_scan(self._idleStudy(), image_of(node), node.GetName())
+        self.refresh()
+        return subject
+
+    def removeSubjects(self, ids: Iterable[str]) -> None:
+        self._idleStudy().remove_subjects(ids)
+        self.refresh()
+
+    def setMirrored(self, ids: Iterable[str], mirrored: bool) -> None:
+        for name in ids:
+            self._idleStudy().change_subject(name, mirrored=mirrored)
+        self.refresh()
+
+    def setBox(self, name: str, box: tuple[float, ...] | None) -> None:
+        """`box` is as `Subject` has it."""
+        study, subject = self._idleStudy(), self.snapshot.subjects[name]
+        if box and not _overlaps(box, read_grid(subject.path)):
+            raise InputError(_("The box misses the scan. Drag it back over the structure."))
+        study.change_subject(name, box=box)
+        self.refresh()
+
+    def configure(self, **settings: Any) -> None:
+        try:
+            self._idleStudy().configure(**settings)
+        finally:
+            self.refresh()
+
+    # Long work, in a child process
+
+    def makeMean(self, remake: bool = False) -> None:
+        """An outlined mean image stays as it is, unless it is to be remade."""
+        _require(self.meanReason())
+        self._build(Task.MEAN, Stage.MEAN, *["--rebuild-mean"] * remake)
+
+    def useLabel(self, subject: str, label: Path) -> None:
+        """Make the outline from a label that was drawn on one subject's scan."""
+        _require(self.meanReason())
+        self._build(Task.OUTLINE, Stage.MEAN, f"--label={subject}={label}")
+
+    def useSegment(self, node: Any, segmentId: str, subject: str = "") -> None:
+        """Make the outline from a segment drawn on `subject`'s scan, or else on the mean image."""
+        if subject:
+            label = import_label(self._idleStudy(), subject, own_mask(node, segmentId))
+            self.useLabel(subject, label)
+        else:
+            self.idleOutline().useSegment(node, segmentId)
+
+    def build(self, until: Stage = Stage.MODEL) -> None:
+        """Do whatever is missing or stale, up to and with `until`."""
+        self.refresh()
+        _require(self.buildReason())
+        self._build(Task.BUILD, until)
+
+    def cancel(self) -> None:
+        self._runner.cancel()
+
+    def wait(self) -> None:
+        """For scripts: keep the application alive until the job ends, and raise its error."""
+        while self.task:
+            slicer.app.processEvents()
+            time.sleep(0.01)
+        _require(self.result.error if self.result else "")
+
+    # The views
+
+    def showSubject(self, name: str) -> Image:
+        assert self.study
+        isMeshed = self.snapshot.standings[Stage.REFINEMENT] is Standing.DONE and not self.task
+        mesh = self.study.mesh(name) if isMeshed and self.study.layout.mesh(name).exists() else None
+        return self.display.showSubject(self.snapshot.subjects[name], mesh)
+
+    def showMean(self) -> None:
+        if self.outline:
+            self.outline.restoreNode()
+            self.display.showMean(self.outline.mean, self.outline.mask())
+
+    def showModel(self) -> None:
+        self.showMean()
+        if self.study and self.snapshot.standings[Stage.MODEL] is Standing.DONE and not self.task:
+            self.display.showModel(self.study.model().mean)
+
+    def idleOutline(self) -> OutlineEditor:
+        _require(self.outlineReason())
+        assert self.outline
+        return self.outline
+
+    def _idleStudy(self) -> Study:
+        _require(self.changeReason())
+        assert self.study
+        return self.study
+
+    def _build(self, task: Task, until: Stage, *options: str) -> None:
+        folder = self._idleStudy().layout.folder
+        self._start(task, ["build", folder, "--until", until, f"--jobs={self.jobs}", *options])
+
+    def _start(self, task: Task, arguments: Sequence[str | Path]) -> None:
+        self._saveOutline()
+        self.task, self.result = task, None
+        self.changed.emit()
+        self._runner.start(arguments)
+
+    def _onFinished(self, result: Result) -> None:
+        task, self.task, self.result = self.task, None, result
+        if task is Task.DEMO and result.outcome is Outcome.DONE:
+            self._reporting(lambda: self.openStudy(self._demoFolder))
+        if task:
+            self._reporting(self.refresh)
+            self.finished.emit(task, result)
+
+    def _loadOutline(self, study: Study) -> None:
+        snapshot = self.snapshot
+        if snapshot.standings[Stage.MODEL] is not Standing.DONE:
+            self.display.nodes.remove(MODEL)
+        if self.outline and not (snapshot.hasMean and self.outline.saved.is_current):
+            self._dropOutline()
+        if snapshot.hasMean and not self.outline:
+            self.outline = OutlineEditor(
+                study.layout,
+                self.display,
+                lambda: self._reporting(self.refresh),
+                blank=snapshot.awaitsCarrying,
+            )
+
+    def _saveOutline(self) -> None:
+        try:
+            if self.outline:
+                self.outline.save()
+        except MeanChangedError:
+            self._dropOutline()
+            raise
+
+    def _dropOutline(self) -> None:
+        if self.outline:
+            self.outline.close()
+        self.outline = None
+        self.display.nodes.remove(OUTLINE, MEAN)
+
+    def _windUp(self) -> None:
+        """Stop the job with no more ado, and then save what was edited while it ran."""
+        self.task = None
+        self._runner.stop()
+        self._reporting(self._saveOutline)
+
+    def _close(self) -> None:
+        self._dropOutline()
+        self.display.clear()
+        self.study, self.snapshot, self.result = None, Snapshot(), None
+
+    def _onSceneClosing(self) -> None:
+        self._windUp()
+        self._close()
+        self.changed.emit()
+        self.switched.emit()
+
+    def _reporting(self, action: Action) -> None:
+        try:
+            action()
+        except (InputError, OSError) as error:
+            self.troubled.emit(sentence(error))
+
+
+def _require(reason: str) -> None:
+    if reason:
+        raise InputError(reason)
+
+
+def _overlaps(box: tuple[float, ...], grid: Grid) -> bool:
+    low, high = grid.corners.min(axis=0), grid.corners.max(axis=0)
+    return bool((np.maximum(box[:3], low) < np.minimum(box[3:], high)).all())

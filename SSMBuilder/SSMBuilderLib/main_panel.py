@@ -1,0 +1,71 @@
+"""The module's whole panel. A new step is a `BuilderPanel`, listed here."""
+
+import logging
+from typing import Any
+
+from slicer.i18n import tr as _
+
+from SSMBuilderLib.build_panel import BuildPanel
+from SSMBuilderLib.cohort_panel import CohortPanel
+from SSMBuilderLib.logic import SSMBuilderLogic, Task
+from SSMBuilderLib.mean_panel import MeanPanel
+from SSMBuilderLib.outline_panel import OutlinePanel
+from SSMBuilderLib.panel import BuilderPanel
+from SSMBuilderLib.settings_panel import SettingsPanel
+from SSMBuilderLib.study_panel import StudyPanel
+from ssmkit.scene.jobs import Outcome, Result
+from ssmkit.scene.step_list import StepList
+from ssmkit.study.build import Standing
+
+
+class MainPanel:
+    def __init__(self, column: Any, logic: SSMBuilderLogic) -> None:
+        self.logic = logic
+        self.study = StudyPanel(column, logic)
+        self.cohort, self.mean = CohortPanel(1, logic), MeanPanel(2, logic)
+        self.outline, self.build = OutlinePanel(3, logic), BuildPanel(4, logic)
+        self.panels: list[BuilderPanel] = [self.cohort, self.mean, self.outline, self.build]
+        self.steps = StepList(column, list(self.panels))
+        self.settings = SettingsPanel(column, logic)
+        column.addStretch(1)
+        logic.changed.connect(self._refresh)
+        logic.switched.connect(self._onSwitched)
+        logic.finished.connect(self._onFinished)
+        logic.troubled.connect(self.study.warn)
+        self._refresh()
+        self._onSwitched()
+        logic.followScene()
+
+    def enter(self) -> None:
+        try:
+            self.study.tolerate(self.logic.refresh)  # another program may have changed the study
+        finally:
+            self.steps.setOnScreen(True)
+
+    def exit(self) -> None:
+        self.steps.setOnScreen(False)
+
+    def _refresh(self) -> None:
+        for part in (self.study, *self.panels, self.settings):
+            part.refresh()
+
+    def _onSwitched(self) -> None:
+        for panel in self.panels:
+            panel.say("")
+        # A cohort with nothing made from it may well be incomplete, so it is shown first.
+        waiting = (panel for panel in self.panels if panel.standing() is not Standing.DONE)
+        self.steps.open(next(waiting, self.build) if self.logic.snapshot.hasMean else self.cohort)
+
+    def _onFinished(self, task: Task, result: Result) -> None:
+        panel = next(panel for panel in self.panels if panel.task is task)
+        wentWell = result.outcome in (Outcome.DONE, Outcome.SOME_FAILED)
+        shown = self.outline if task is Task.MEAN and wentWell else panel
+        self.steps.open(shown)
+        if result.outcome is Outcome.CRASHED:
+            logging.error("ssmkit stopped unexpectedly:\n%s", result.log)
+        if result.outcome is Outcome.CANCELLED:
+            shown.say(_("Cancelled. What was finished is kept; start it again to go on."))
+        elif result.error:
+            shown.warn(result.error)
+        elif result.outcome is Outcome.SOME_FAILED:
+            shown.warn(_("Some scans could not be used. The Cohort step says which, and why."))

@@ -1,0 +1,33 @@
+"""What SSMBuilder's steps have in common."""
+
+from slicer.i18n import tr as _
+
+from SSMBuilderLib.logic import SSMBuilderLogic, Task
+from ssmkit.scene.step import StepState
+from ssmkit.scene.step_list import StepPanel
+from ssmkit.study.build import Standing
+
+STATES = {
+    Standing.TO_DO: StepState.TO_DO,
+    Standing.STALE: StepState.STALE,
+    Standing.DONE: StepState.DONE,
+}
+
+
+class BuilderPanel(StepPanel):
+    """A step is running while the logic works on its `task`."""
+
+    task: Task | None = None
+
+    def __init__(self, number: int, title: str, logic: SSMBuilderLogic) -> None:
+        StepPanel.__init__(self, number, title)
+        self.logic = logic
+
+    def standing(self) -> Standing:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        running = self.task is not None and self.logic.task is self.task
+        state = StepState.RUNNING if running else STATES[self.standing()]
+        why = _("The scans, the outline or the settings have changed since this was made.")
+        self.step.setState(state, why if state is StepState.STALE else "")

@@ -1,0 +1,62 @@
+"""Which study is open, and the progress of the work on it."""
+
+from pathlib import Path
+from typing import Any
+
+import qt
+import slicer
+from slicer.i18n import tr as _
+
+from SSMBuilderLib.logic import SSMBuilderLogic, Task
+from ssmkit.scene.controls import plain_tip
+from ssmkit.scene.form import Form
+from ssmkit.scene.progress_row import ProgressRow
+
+DEMO_FOLDER = "ssmkit-demo"  # in the home folder, since what the user draws in it must last
+
+
+class StudyPanel(Form):
+    def __init__(self, column: Any, logic: SSMBuilderLogic) -> None:
+        Form.__init__(self, column)
+        self.logic, self._task = logic, logic.task
+        self.title = self.label()
+        self.starters = self.buttons(
+            (_("New study..."), _("Choose a folder in which to keep a new study"), self._onNew),
+            (_("Open study..."), _("Choose the folder of a study to go on with"), self._onOpen),
+            (
+                _("Demo"),
+                _("Try it on twelve generated scans, kept in ssmkit-demo in your home folder"),
+                lambda: logic.loadDemo(Path.home() / DEMO_FOLDER),
+            ),
+        )
+        self.progress = ProgressRow()
+        column.addWidget(self.progress)
+        self.progress.cancelRequested.connect(logic.cancel)
+        logic.progressed.connect(self.progress.showProgress)
+
+    def refresh(self) -> None:
+        logic = self.logic
+        folder = logic.study.layout.folder if logic.study else None
+        idle = _("A study is a folder that keeps your outline and all results.")
+        self.title.setText(_("Study: {name}").format(name=folder.name) if folder else idle)
+        self.title.setToolTip(plain_tip(str(folder)) if folder else "")
+        for button in self.starters:
+            button.setBlocked(logic.busyReason())
+        if not logic.task:
+            self.progress.end()
+        elif logic.task is not self._task:
+            isDemo = logic.task is Task.DEMO
+            self.progress.begin(_("Making the demo's scans...") if isDemo else _("Starting..."))
+        self._task = logic.task
+
+    def _onNew(self) -> None:
+        if folder := chooseFolder(_("Choose or create a folder for the new study")):
+            self.logic.newStudy(folder)
+
+    def _onOpen(self) -> None:
+        if folder := chooseFolder(_("Choose the study's folder")):
+            self.logic.openStudy(folder)
+
+
+def chooseFolder(title: str) -> str:
+    return str(qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), title))
