@@ -5,8 +5,9 @@ from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.transform import Transform
 from ssmkit.io.images import read_image, write_image
-from ssmkit.io.meshes import read_mesh, write_mesh
+from ssmkit.io.meshes import read_mesh
 from ssmkit.io.models import read_model, write_model
+from ssmkit.io.polydata import write_mesh
 from ssmkit.io.transforms import read_transform, write_transform
 from ssmkit.registration.pairwise import register
 from ssmkit.shape.merit import compactness, generalization, specificity

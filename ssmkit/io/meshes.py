@@ -2,28 +2,12 @@
 
 from pathlib import Path
 
-from vtkmodules.vtkCommonCore import vtkStringArray
-from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLPolyDataWriter
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 from ssmkit.errors import InputError
 from ssmkit.geometry.mesh import Mesh
-from ssmkit.geometry.polydata import from_polydata, to_polydata
-from ssmkit.io.files import existing, write_bytes
-
-
-def write_mesh(mesh: Mesh, path: Path | str) -> None:
-    if Path(path).suffix.lower() != ".vtp":
-        raise InputError(f"Surfaces are saved as .vtp files; {Path(path).name} is not one.")
-    polydata, space = to_polydata(mesh), vtkStringArray()
-    space.SetName("SPACE")
-    space.InsertNextValue("LPS")
-    polydata.GetFieldData().AddArray(space)
-    writer = vtkXMLPolyDataWriter()
-    writer.SetInputData(polydata)
-    writer.SetCompressorTypeToNone()
-    writer.WriteToOutputStringOn()
-    writer.Write()
-    write_bytes(writer.GetOutputString().encode(), path)
+from ssmkit.geometry.polydata import from_polydata
+from ssmkit.io.files import existing
 
 
 def read_mesh(path: Path | str) -> Mesh:

@@ -17,12 +17,19 @@ class Layout:
         self.earlier = self.template / "earlier"
         self.model = self.folder / "model.npz"
         self.qa = self.folder / "qa.csv"
+        self.scores = self.folder / "scores.csv"
+        self.report = self.folder / "report.html"
+        self.reviews = self.folder / "reviews.json"
+        self.doubts = self.folder / "quality" / "doubts.npz"
 
     def transform(self, subject: str) -> Path:
         return self.folder / "transforms" / f"{subject}.h5"
 
     def warped(self, subject: str) -> Path:
         return self.folder / "warped" / f"{subject}.vtp"
+
+    def signs(self, subject: str) -> Path:
+        return self.folder / "quality" / "subjects" / f"{subject}.npy"
 
     def mesh(self, subject: str) -> Path:
         return self.folder / "meshes" / f"{subject}.vtp"

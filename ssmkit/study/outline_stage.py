@@ -8,7 +8,7 @@ from ssmkit.errors import InputError
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.io.images import read_grid, read_mask
-from ssmkit.io.meshes import write_mesh
+from ssmkit.io.polydata import write_mesh
 from ssmkit.segmentation.fusion import fused
 from ssmkit.segmentation.surface import template_surface
 from ssmkit.study import keys

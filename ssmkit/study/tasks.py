@@ -11,7 +11,8 @@ from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.transform import Transform
 from ssmkit.io.images import read_image, read_mask
-from ssmkit.io.meshes import read_mesh, write_mesh
+from ssmkit.io.meshes import read_mesh
+from ssmkit.io.polydata import write_mesh
 from ssmkit.io.transforms import read_transform, write_transform
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference
