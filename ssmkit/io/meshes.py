@@ -1,23 +1,68 @@
-"""Surfaces as .vtp files, tagged as LPS for Slicer."""
+"""Reads surfaces: VTP, VTK, PLY, STL and OBJ, in LPS unless Slicer's tag says RAS."""
 
+from importlib import import_module
 from pathlib import Path
 
-from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
+import numpy as np
+from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 from ssmkit.errors import InputError
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.polydata import from_polydata
+from ssmkit.geometry.repair import repaired
 from ssmkit.io.files import existing
+
+# By name, so that each format pays only for its own part of VTK.
+READERS = {
+    ".vtp": ("vtkIOXML", "vtkXMLPolyDataReader"),
+    ".vtk": ("vtkIOLegacy", "vtkPolyDataReader"),
+    ".ply": ("vtkIOPLY", "vtkPLYReader"),
+    ".stl": ("vtkIOGeometry", "vtkSTLReader"),
+    ".obj": ("vtkIOGeometry", "vtkOBJReader"),
+}
+HEADER_BYTES = 1024
 
 
 def read_mesh(path: Path | str) -> Mesh:
-    reader = vtkXMLPolyDataReader()
-    reader.SetFileName(str(existing(path)))
-    if reader.CanReadFile(str(path)):
-        reader.Update()
-    polydata = reader.GetOutput()
-    if polydata.GetPolys().IsHomogeneous() != 3:
-        raise InputError(f"{Path(path).name} is damaged, or not a .vtp surface of triangles.")
-    mesh, space = from_polydata(polydata), polydata.GetFieldData().GetAbstractArray("SPACE")
-    is_ras = space is not None and space.GetValue(0) == "RAS"
-    return mesh.with_vertices(mesh.vertices * (-1, -1, 1)) if is_ras else mesh
+    """Outward triangles, `repaired` if need be. A sound file keeps its vertices and their order."""
+    path = existing(path)
+    polydata = _triangles(_read(path))
+    if polydata.GetNumberOfPolys() and polydata.GetNumberOfPoints():
+        mesh = from_polydata(polydata)
+        in_range = mesh.faces.min() >= 0 and mesh.faces.max() < len(mesh.vertices)
+        if in_range and np.isfinite(mesh.vertices).all() and mesh.area_mm2 > 0:
+            signs = (-1, -1, 1) if _is_ras(polydata, path) else 1
+            return repaired(mesh.with_vertices(mesh.vertices * signs))
+    raise InputError(f"{path.name} is damaged, or holds no surface. Save or copy it again.")
+
+
+def _read(path: Path) -> vtkPolyData:
+    """Empty if the reader met an error."""
+    if path.suffix.lower() not in READERS:
+        raise InputError(f"{path.name} must end as a surface does: {', '.join(READERS)}.")
+    module, name = READERS[path.suffix.lower()]
+    reader, errors = getattr(import_module(f"vtkmodules.{module}"), name)(), []
+    for source in (reader, reader.GetExecutive()):
+        source.AddObserver("ErrorEvent", lambda *event: errors.append(event))
+    reader.SetFileName(str(path))
+    reader.Update()
+    return vtkPolyData() if errors else reader.GetOutput()
+
+
+def _triangles(polydata: vtkPolyData) -> vtkPolyData:
+    if polydata.GetPolys().IsHomogeneous() == 3 and not polydata.GetNumberOfStrips():
+        return polydata
+    from vtkmodules.vtkFiltersCore import vtkTriangleFilter
+
+    cutter = vtkTriangleFilter()
+    cutter.SetInputData(polydata)
+    cutter.Update()
+    return cutter.GetOutput()
+
+
+def _is_ras(polydata: vtkPolyData, path: Path) -> bool:
+    space = polydata.GetFieldData().GetAbstractArray("SPACE")
+    if space is not None:
+        return bool(space.GetValue(0) == "RAS")
+    with path.open("rb") as file:
+        return b"SPACE=RAS" in file.read(HEADER_BYTES)
