@@ -33,13 +33,15 @@ def read_mesh(path: Path | str) -> Mesh:
         if in_range and np.isfinite(mesh.vertices).all() and mesh.area_mm2 > 0:
             signs = (-1, -1, 1) if _is_ras(polydata, path) else 1
             return repaired(mesh.with_vertices(mesh.vertices * signs))
-    raise InputError(f"{path.name} is damaged, or holds no surface. Save or copy it again.")
+    raise InputError(
+        f"{path.name} is damaged, or not a surface ({', '.join(READERS)}). Save or copy it again."
+    )
 
 
 def _read(path: Path) -> vtkPolyData:
-    """Empty if the reader met an error."""
+    """Empty if there is no reader for the file, or the reader met an error."""
     if path.suffix.lower() not in READERS:
-        raise InputError(f"{path.name} must end as a surface does: {', '.join(READERS)}.")
+        return vtkPolyData()
     module, name = READERS[path.suffix.lower()]
     reader, errors = getattr(import_module(f"vtkmodules.{module}"), name)(), []
     for source in (reader, reader.GetExecutive()):
