@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 import ssmkit
-from cohorts import write_blobs
+from cohorts import run, write_blobs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -27,6 +27,14 @@ def finished(blobs, tmp_path_factory):
     study = ssmkit.Study.create(tmp_path_factory.mktemp("finished"), blobs / "scans")
     study.build(labels={"s0": blobs / "labels/s0.nrrd"}, jobs=2)
     return study
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """What `ssmkit demo` makes. Only read it."""
+    folder = tmp_path_factory.mktemp("demo")
+    assert run("demo", folder).returncode == 0
+    return ssmkit.Study.open(folder)
 
 
 @pytest.fixture

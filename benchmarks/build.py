@@ -43,10 +43,14 @@ def timed(*command: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def scored(meshes: Path, labels: Path, given: list[str]) -> str:
+def scores(meshes: Path, labels: Path, given: list[str]) -> list[str]:
+    """The scorer's lines: one a subject, a remark, and the summary."""
     command = [SHARED / "tools/score.py", "surfaces", meshes, labels, "--skip", *given]
-    lines = subprocess.check_output([sys.executable, *map(str, command)]).splitlines()
-    row = json.loads(lines[-1])
+    return subprocess.check_output([sys.executable, *map(str, command)], text=True).splitlines()
+
+
+def scored(meshes: Path, labels: Path, given: list[str]) -> str:
+    row = json.loads(scores(meshes, labels, given)[-1])
     return "{subjects} subjects, {mean_mm} mm, Dice {dice}, worst {worst_dice}".format(**row)
 
 

@@ -13,6 +13,7 @@ from ssmkit.registration.pairwise import register
 from ssmkit.shape.merit import compactness, generalization, specificity
 from ssmkit.shape.model import ShapeModel
 from ssmkit.study.progress import Monitor, Progress
+from ssmkit.study.reviews import Pin
 from ssmkit.study.settings import Settings, Stage
 from ssmkit.study.study import Study
 from ssmkit.study.subject import Subject
@@ -23,6 +24,7 @@ __all__ = [
     "InputError",
     "Mesh",
     "Monitor",
+    "Pin",
     "Progress",
     "Settings",
     "ShapeModel",

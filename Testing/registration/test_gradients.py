@@ -11,12 +11,14 @@ from ssmkit.registration.deformable import DeformationCost
 from ssmkit.registration.descent import minimize
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference
+from ssmkit.registration.pins import Pins
 from ssmkit.registration.similarity import Metric, similarity
 
 FIXED, MOVING = Reference.of(blob(0)[0]), Pyramid(normalised(blob(1)[0]))
 TARGET = MOVING.image.grid.centre
 TILT = np.eye(3) + 0.05 * np.arange(9).reshape(3, 3) / 8
 START = affine_matrix(TILT, TARGET + 0.3 - TILT @ FIXED.grid.centre)
+PINS = Pins(FIXED.grid.centre + 5 * np.eye(3), TARGET + 6 * np.eye(3) - 1)
 each_metric = pytest.mark.parametrize("metric", list(Metric))
 
 
@@ -39,7 +41,7 @@ def test_similarity_gradient(metric, rng):
 @each_metric
 @given(rng=rngs)
 def test_affine_gradient(metric, rng):
-    cost = AffineCost(FIXED.at(1), MOVING, START, TARGET, metric)
+    cost = AffineCost(FIXED.at(1), MOVING, START, TARGET, metric, PINS)
     assert_gradient(cost, rng.normal(0, 0.3, (3, 4)), rng, 0.01)
 
 
@@ -48,7 +50,9 @@ def test_affine_gradient(metric, rng):
 def test_deformation_gradient(metric, rng):
     lattice = control_lattice(FIXED.grid, 4.0)
     spline, change = rng.normal(0, 0.5, (2, 3, *lattice.shape)).astype(np.float32)
-    cost = DeformationCost(FIXED.at(1), MOVING, Transform(START, Spline(lattice, spline)), metric)
+    cost = DeformationCost(
+        FIXED.at(1), MOVING, Transform(START, Spline(lattice, spline)), metric, PINS
+    )
     assert_gradient(cost, change, rng, 0.03)
 
 

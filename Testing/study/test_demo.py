@@ -1,16 +1,6 @@
 import numpy as np
-import pytest
 
-from cohorts import run
-from ssmkit import Study
 from ssmkit.study.demo import FIRST, demo_phantoms
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    assert run("demo", folder).returncode == 0
-    return Study.open(folder)
 
 
 def test_the_surfaces_match_the_phantoms_and_keep_the_canal(demo):

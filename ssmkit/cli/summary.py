@@ -4,7 +4,6 @@ from ssmkit.cli.options import SOME_FAILED
 from ssmkit.shape.merit import compactness
 from ssmkit.shape.model import ShapeModel
 from ssmkit.study.progress import Monitor
-from ssmkit.study.quality import Status
 from ssmkit.study.study import Study
 
 
@@ -20,8 +19,10 @@ def summarise(study: Study, model: ShapeModel | None, monitor: Monitor) -> int:
             f"vertices. Of its {model.mode_count} modes, {share} of the variance. {size}."
         )
         for verdict in study.verdicts():
-            if verdict.status is not Status.OK:
-                monitor.message(f"Not in the model: {verdict.subject}. {verdict.reason}")
+            if not verdict.in_model:
+                monitor.message(
+                    f"Not in the model: {verdict.subject} ({verdict.status}). {verdict.reason}"
+                )
         monitor.message(f"The model, the meshes and qa.csv are in {layout.folder}.")
     elif not layout.segmentation.exists():
         monitor.message(

@@ -8,6 +8,7 @@ import numpy as np
 from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine
 from ssmkit.registration.descent import minimize
 from ssmkit.registration.level import Level, Pyramid, Reference
+from ssmkit.registration.pins import NO_PINS, Pins
 from ssmkit.registration.similarity import Metric, similarity
 
 SEARCH_DEGREES = (-45, -30, -15, 0, 15, 30, 45)
@@ -18,6 +19,7 @@ RIVAL_DIFFERENCE = 0.2  # matrices that differ by less are one answer, and only 
 CENTRE_SIGMA = 0.3  # of the image's extent: the structure is central, its neighbours are not
 STRAIN_COST = 1.0  # keeps a poor match from being improved by squashing the scan
 SHIFT_COST = 2.0  # in a row of like bones, the one nearest the scan's centre is meant
+PIN_COST = 0.03  # a squared voxel: a pin outweighs the image from about two voxels off
 EVALUATIONS = 12
 
 
@@ -28,7 +30,13 @@ class AffineCost:
     """
 
     def __init__(
-        self, fixed: Level, moving: Pyramid, start: Array, target: Array, metric: Metric
+        self,
+        fixed: Level,
+        moving: Pyramid,
+        start: Array,
+        target: Array,
+        metric: Metric,
+        pins: Pins = NO_PINS,
     ) -> None:
         grid = fixed.image.grid
         self._moving, self._start, self._shape = moving.at(fixed.spacing_mm), start, grid.shape
@@ -37,6 +45,7 @@ class AffineCost:
         self._radius = float(np.linalg.norm(self._extent)) / 5
         offsets = (grid.points().reshape(3, -1) - self._centre[:, None]) / self._radius
         self._offsets = np.vstack([offsets, np.ones(offsets.shape[1])]).astype(np.float32)
+        self._pins = pins
         self._to_index = self._moving.grid.to_index[:3]
         weights = fixed.weights * self._moving.sampler.covers(self._index(start))
         weights /= max(weights.mean(), 1e-6)
@@ -61,6 +70,11 @@ class AffineCost:
         shift = (apply_affine(matrix, self._centre) - self._target) / self._extent
         gradient[:, 3] += 2 * SHIFT_COST * shift / self._extent
         cost += STRAIN_COST / 4 * float((strain**2).sum()) + SHIFT_COST * float(shift @ shift)
+        if self._pins:
+            misses = (apply_affine(matrix, self._pins.fixed) - self._pins.moving) / self._spacing
+            arms = (self._pins.fixed - self._centre) / self._radius
+            gradient += 2 * PIN_COST / self._spacing * misses.T @ np.c_[arms, np.ones(len(arms))]
+            cost += PIN_COST * float((misses**2).sum())
         return cost, gradient * self._spacing
 
     def _index(self, matrix: Array) -> Array:
@@ -69,11 +83,12 @@ class AffineCost:
         return (scaled.astype(np.float32) @ self._offsets).reshape(3, *self._shape)
 
 
-def align(fixed: Reference, moving: Pyramid, metric: Metric) -> Array:
-    """The 4 x 4 matrix from fixed to moving, for images centred on the same structure."""
-    starts, target = _starts(fixed, moving, metric), moving.image.grid.centre
+def align(fixed: Reference, moving: Pyramid, metric: Metric, target: Array | None = None) -> Array:
+    """The 4 x 4 matrix from fixed to moving. The structure is near both centres, or `target`."""
+    target = moving.image.grid.centre if target is None else target
+    starts = _starts(fixed, moving, target, metric)
     for shrink in fixed.shrinks[:2]:
-        level = _centre_weighted(fixed.at(shrink))
+        level = centre_weighted(fixed.at(shrink))
         results = [descend(level, moving, start, target, metric) for start in starts]
         best, *others = (matrix for matrix, _ in sorted(results, key=lambda result: result[1]))
         rivals = [
@@ -84,15 +99,15 @@ def align(fixed: Reference, moving: Pyramid, metric: Metric) -> Array:
 
 
 def descend(
-    fixed: Level, moving: Pyramid, start: Array, target: Array, metric: Metric
+    fixed: Level, moving: Pyramid, start: Array, target: Array, metric: Metric, pins: Pins = NO_PINS
 ) -> tuple[Array, float]:
     """The nearest good alignment to `start`, and its cost."""
-    cost = AffineCost(fixed, moving, start, target, metric)
+    cost = AffineCost(fixed, moving, start, target, metric, pins)
     change, value = minimize(cost, np.zeros((3, 4)), EVALUATIONS)
     return cost.matrix(change), value
 
 
-def _centre_weighted(level: Level) -> Level:
+def centre_weighted(level: Level) -> Level:
     x, y, z = (
         np.exp(-0.5 * (np.linspace(-0.5, 0.5, n, dtype=np.float32) / CENTRE_SIGMA) ** 2)
         for n in level.weights.shape
@@ -100,11 +115,11 @@ def _centre_weighted(level: Level) -> Level:
     return Level(level.image, level.weights * (x[:, None, None] * y[:, None] * z))
 
 
-def _starts(fixed: Reference, moving: Pyramid, metric: Metric) -> list[Array]:
+def _starts(fixed: Reference, moving: Pyramid, target: Array, metric: Metric) -> list[Array]:
     """No rotation, and the distinct rotations about the centres that correlate best."""
     level = fixed.at(fixed.shrinks[0])
     image, scan = level.image, moving.at(level.spacing_mm)
-    centre, target = fixed.grid.centre, moving.image.grid.centre
+    centre = fixed.grid.centre
     spread = np.random.default_rng(0).normal(size=(3, 3 * SEARCH_POINTS)) * CENTRE_SIGMA
     offsets = spread[:, (np.abs(spread) < 0.5).all(axis=0)][:, :SEARCH_POINTS]
     offsets = (offsets * fixed.grid.extent_mm[:, None]).astype(np.float32)

@@ -42,5 +42,8 @@ class Window:
         return image.with_voxels(voxels.clip(0, 1, out=voxels))
 
 
+USUAL_CT = Window(-150, 1000)  # for a scan in other units among CT scans
+
+
 def normalised(image: Image) -> Image:
     return Window.of(image).apply(image)

@@ -7,6 +7,7 @@ it goes through `each`, which may run elsewhere.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from statistics import median_high
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,12 +17,12 @@ from ssmkit.geometry.arrays import Array, affine_matrix, unit
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.transform import Transform
-from ssmkit.registration.affine import align
+from ssmkit.registration.affine import align, centre_weighted
 from ssmkit.registration.deformable import deform
 from ssmkit.registration.drift import Recentring, mean_transform
-from ssmkit.registration.intensity import Window, normalised
+from ssmkit.registration.intensity import USUAL_CT, Window, normalised
 from ssmkit.registration.level import Pyramid, Reference, sampled, working_spacing
-from ssmkit.registration.pairwise import agreement
+from ssmkit.registration.mismatch import overall_mismatch
 from ssmkit.registration.similarity import Metric
 
 Loader: TypeAlias = Callable[[], Image]
@@ -33,12 +34,13 @@ SEARCHING_ROUNDS = 2  # a scan that the first, single image misled gets a second
 EVALUATIONS = 10
 MOST_LEVEL_VOXELS = 250_000  # finer levels cost much and leave the mean as it is
 THUMBNAIL = 10  # voxels across
-LEAST_AGREEMENT = 0.55  # of the cohort's median; below it a scan shows something else
+MOST_MISMATCH = 1.5  # times the median. Sound scans stay under 1.4, and flipped ones exceed 1.7
+MISMATCH_FLOOR = 0.02  # so that a cohort that is all but perfect has no outliers
 
 
 @dataclass(frozen=True, eq=False)
 class MeanImage:
-    """`image` is in Hounsfield units if the scans are, and otherwise runs from 0 to 1000.
+    """`image` is in Hounsfield units if most scans are, and otherwise runs from 0 to 1000.
 
     For each round, `changes` has the root-mean-square change of the image, as a share of its
     contrast, and `drifts_mm` how far it then lay from the cohort's average shape.
@@ -73,7 +75,7 @@ def mean_image(
     extent = np.median([glance.extent_mm for glance in glances.values()], axis=0)
     finest = float(np.median([glance.finest_mm for glance in glances.values()]))
     grid = Grid.covering(np.zeros(3), extent, working_spacing(extent, finest))
-    hounsfield = all(glance.window.is_hounsfield for glance in glances.values())
+    hounsfield = 2 * sum(glance.window.is_hounsfield for glance in glances.values()) > len(glances)
 
     seed = _most_typical(glances)
     centred = Transform.from_affine(affine_matrix(np.eye(3), glances[seed].centre), grid)
@@ -86,9 +88,8 @@ def mean_image(
         step = partial(_register, reference, shrinks, metric)
         fits = dict(each({n: partial(step, scans[n], start) for n, start in starts.items()}))
         _require_two(fits)
-        least = LEAST_AGREEMENT * np.median([score for _, score in fits.values()])
-        members = [name for name, (_, score) in fits.items() if score >= least]
-        _require_two(members)
+        most = MOST_MISMATCH * (median_high(m for _, m in fits.values()) + MISMATCH_FLOOR)
+        members = [name for name, (_, m) in fits.items() if m + MISMATCH_FLOOR <= most]
         drift = mean_transform([fits[n][0] for n in members], [glances[n].centre for n in members])
         recentre = Recentring.undoing(drift)
         starts = dict.fromkeys(fits)
@@ -142,7 +143,7 @@ def _register(
         shrinks = [shrink for shrink in reference.shrinks if shrink >= shrinks[-1]]
     for shrink in shrinks:
         start = deform(reference.at(shrink), scan, start, EVALUATIONS, metric)
-    return start, agreement(reference, scan, start, shrinks[-1])
+    return start, overall_mismatch(centre_weighted(reference.at(shrinks[-1])), scan, start, metric)
 
 
 def _carry(
@@ -159,6 +160,8 @@ def _resample(
     window = Window.of(scan)
     image, covered = sampled(window.apply(scan), grid, transform.on(grid))
     units = window if hounsfield else Window(0, 1000)
+    if hounsfield and not window.is_hounsfield:
+        units = USUAL_CT
     return units.low + image.voxels * (units.high - units.low), covered
 
 

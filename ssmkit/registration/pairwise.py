@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from ssmkit.geometry.arrays import affine_matrix, apply_affine, nearest_rotation
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.transform import Transform
@@ -12,7 +10,8 @@ from ssmkit.registration.affine import align, descend
 from ssmkit.registration.deformable import deform
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference
-from ssmkit.registration.similarity import LocalCorrelation, Metric
+from ssmkit.registration.pins import NO_PINS, Pins
+from ssmkit.registration.similarity import Metric
 
 EVALUATIONS = 15  # a level; accuracy stops improving here
 FOCUS_SIGMA = 1.3  # voxels: attention reaches about twice this far beyond the outline
@@ -55,26 +54,23 @@ class Focus:
         return cls(whole, near)
 
 
-def register_near(focus: Focus, moving: Pyramid, metric: Metric) -> Transform:
+def register_near(focus: Focus, moving: Pyramid, metric: Metric, pins: Pins = NO_PINS) -> Transform:
     """The map that matches the structure best, and continues smoothly beyond it.
 
     Neighbouring bones move differently, so the whole image is trusted only for the pose.
     """
-    affine, centre = align(focus.whole, moving, metric), focus.near.grid.centre
-    rotation, target = nearest_rotation(affine[:3, :3]), apply_affine(affine, centre)
+    poses, centre = [align(focus.whole, moving, metric)], focus.near.grid.centre
+    if pins:
+        shift = (pins.moving - pins.fixed).mean(axis=0)
+        poses += [align(focus.whole, moving, metric, focus.whole.grid.centre + shift)]
+        poses += [pins.rigid()] if len(pins) >= 3 else []
     levels = [focus.near.at(shrink) for shrink in focus.whole.shrinks]
-    pose = affine_matrix(rotation, target - rotation @ centre)
-    affine, _ = descend(levels[0], moving, pose, target, metric)
-    transform = Transform.from_affine(affine, focus.near.grid)
+    results = []
+    for pose in poses:
+        rotation, target = nearest_rotation(pose[:3, :3]), apply_affine(pose, centre)
+        start = affine_matrix(rotation, target - rotation @ centre)
+        results.append(descend(levels[0], moving, start, target, metric, pins))
+    transform = Transform.from_affine(min(results, key=lambda r: r[1])[0], focus.near.grid)
     for level in levels:
-        transform = deform(level, moving, transform, EVALUATIONS, metric)
-    return Transform(affine, transform.spline.extended(focus.whole.grid))
-
-
-def agreement(fixed: Reference, moving: Pyramid, transform: Transform, shrink: int) -> float:
-    """The mean local correlation after registration: near 0 for unrelated images, at most 1."""
-    level = fixed.at(shrink)
-    scan = moving.at(level.spacing_mm)
-    index = scan.index_of(transform.on(level.image.grid))
-    weights = level.weights * scan.sampler.covers(index) / np.mean(level.weights)
-    return -LocalCorrelation(level.image.voxels, weights)(scan.sampler.values(index))[0]
+        transform = deform(level, moving, transform, EVALUATIONS, metric, pins)
+    return Transform(transform.affine, transform.spline.extended(focus.whole.grid))

@@ -48,6 +48,17 @@ def evolved(mesh: Mesh, normals: Array, neighbours: Neighbours, g: Array, step_m
     return _without_flips(mesh, normals * (step_mm * travel)[:, None])
 
 
+def held(mesh: Mesh, points: Array, targets: Array, reach_mm: float) -> Mesh:
+    """`mesh` bent smoothly so that its vertices numbered `points` (k,) come to `targets` (k, 3)."""
+    distances = np.linalg.norm(mesh.vertices[:, None] - mesh.vertices[points], axis=2)
+    bumps = np.exp(-0.5 * (distances / reach_mm) ** 2)
+    # The small ridge settles between two pins that contradict each other.
+    heights = np.linalg.solve(
+        bumps[points] + 1e-3 * np.eye(len(points)), targets - mesh.vertices[points]
+    )
+    return _without_flips(mesh, bumps @ heights)
+
+
 def _without_flips(mesh: Mesh, moves: Array) -> Mesh:
     """`mesh` moved, but less far wherever a triangle would turn over."""
     before = unit(mesh.area_vectors())

@@ -45,12 +45,25 @@ class Boundary:
         index = scan.index_of(_along(mesh, normals, np.arange(-reach, reach + 1) * self.step_mm))
         profiles = scan.sampler.values(index)[:, reach + travel[:, None] + PROFILE]
         scanned = scan.sampler.covers(index[:, :, reach + travel[[0, -1]]]).min(axis=1)[:, None]
-        mismatch = _mean((_standardised(profiles) - self.profiles[:, None]) ** 2) / 2
+        mismatch = self._mismatch(profiles)
         cost = TRAVEL_COST * travel**2 + PROFILE_WEIGHT * scanned * np.log(
             mismatch + LEAST_MISMATCH
         )
         cost -= REGION_WEIGHT * scanned * _transition(profiles, cost.argmin(axis=1))
         return np.asarray(cost - cost.min(axis=1, keepdims=True) + LEAST_G)
+
+    def signs(self, scan: Image, mesh: Mesh) -> dict[str, Array]:
+        """What the scan says of each vertex of a final mesh, as `signs.SIGNS` has it."""
+        normals = steady_normals(mesh, Neighbours(mesh))
+        profiles = scan.at(_along(mesh, normals, PROFILE * self.step_mm))[:, None]
+        return {
+            "edge": self._mismatch(profiles)[:, 0],
+            "blur": 1 - _transition(profiles, np.zeros(len(normals), int))[:, 0] / 2,
+            "outside": ~scan.grid.contains(mesh.vertices),
+        }
+
+    def _mismatch(self, profiles: Array) -> Array:
+        return _mean((_standardised(profiles) - self.profiles[:, None]) ** 2) / 2
 
 
 def steady_normals(mesh: Mesh, neighbours: Neighbours) -> Array:

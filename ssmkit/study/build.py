@@ -23,8 +23,10 @@ def build(
     count, outlined = len(state.subjects), mean_stage.is_outlined(state)
     # A segmentation that is given was drawn on the mean image as it is now.
     frozen = mean_stage.has_mean(state) and (outlined or "segmentation" in given)
-    wanted = rebuild_mean or not frozen
-    new_mean = wanted and not mean_stage.mean_is_current(state)
+    new_mean = (rebuild_mean or not frozen) and not (
+        mean_stage.mean_is_current(state)
+        and state.records["mean"].get("excluded", []) == mean_stage.excluded(state)
+    )
     labels = sum(name != "segmentation" for name in given or state.outline)
     goes_on = until is not Stage.MEAN and bool(given or state.outline or outlined)
     runner.expect(

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import astuple
 from pathlib import Path
 
 from ssmkit.study.settings import Stage
@@ -23,7 +24,7 @@ def file_key(state: State, path: Path) -> str | None:
 
 def scan_key(state: State, subject: Subject) -> str:
     box = subject.box and [float(bound) for bound in subject.box]
-    return digest(state.hash_of(f"scan/{subject.id}", subject.path), box, subject.mirrored)
+    return digest(state.scan_hash(subject), box, subject.mirrored)
 
 
 def mean_key(state: State) -> str:
@@ -52,16 +53,18 @@ def subject_keys(state: State) -> dict[str, dict[Stage, str]]:
     template, surface, settings = template_key(state), surface_key(state), state.settings
     keys = {}
     for subject in state.subjects:
-        registration = digest(template, scan_key(state, subject), settings.metric)
+        pins = list(map(astuple, state.pins(subject)))
+        registration = digest(template, scan_key(state, subject), settings.metric, pins)
         warping = digest(registration, surface)
         in_order = (registration, warping, digest(warping, settings.refine))
         keys[subject.id] = dict(zip(SUBJECT_STAGES, in_order, strict=True))
     return keys
 
 
-def subject_file(state: State, subject: str, stage: Stage) -> Path:
+def subject_files(state: State, subject: str, stage: Stage) -> list[Path]:
     layout = state.layout
-    return (layout.transform, layout.warped, layout.mesh)[SUBJECT_STAGES.index(stage)](subject)
+    kinds = ([layout.transform], [layout.warped], [layout.mesh, layout.signs])
+    return [kind(subject) for kind in kinds[SUBJECT_STAGES.index(stage)]]
 
 
 def stale_stages(state: State) -> dict[str, list[Stage]]:
@@ -71,12 +74,11 @@ def stale_stages(state: State) -> dict[str, list[Stage]]:
             stage
             for stage, key in keys.items()
             if state.results.get(subject, {}).get(stage) != key
-            or not subject_file(state, subject, stage).exists()
+            or not all(path.exists() for path in subject_files(state, subject, stage))
         ]
         for subject, keys in subject_keys(state).items()
     }
 
 
-def model_key(state: State, members: list[str]) -> str:
-    meshes = {name: file_key(state, state.layout.mesh(name)) for name in members}
-    return digest(meshes, state.settings.scaling)
+def meshes_key(state: State, names: list[str], *more: object) -> str:
+    return digest({name: file_key(state, state.layout.mesh(name)) for name in names}, *more)

@@ -9,6 +9,7 @@ class Layout:
         self.state = self.folder / "study.json"
         self.sources = self.folder / "sources.json"
         self.lock = self.folder / ".lock"
+        self.reviews_lock = self.folder / ".reviews.lock"
         self.template = self.folder / "template"
         self.mean = self.template / "mean.nrrd"
         self.segmentation = self.template / "segmentation.nrrd"
@@ -20,7 +21,7 @@ class Layout:
         self.scores = self.folder / "scores.csv"
         self.report = self.folder / "report.html"
         self.reviews = self.folder / "reviews.json"
-        self.doubts = self.folder / "quality" / "doubts.npz"
+        self.doubts = self.folder / "quality" / "doubts.npy"
 
     def transform(self, subject: str) -> Path:
         return self.folder / "transforms" / f"{subject}.h5"
@@ -30,6 +31,9 @@ class Layout:
 
     def signs(self, subject: str) -> Path:
         return self.folder / "quality" / "subjects" / f"{subject}.npy"
+
+    def errors(self, subject: str) -> Path:
+        return self.folder / "quality" / "errors" / f"{subject}.npy"
 
     def mesh(self, subject: str) -> Path:
         return self.folder / "meshes" / f"{subject}.vtp"

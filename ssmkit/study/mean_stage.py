@@ -8,6 +8,7 @@ from ssmkit.registration.mean import ROUNDS, mean_image
 from ssmkit.registration.similarity import Metric
 from ssmkit.study.keys import file_key, mean_key
 from ssmkit.study.outline import archive
+from ssmkit.study.reviews import Decision
 from ssmkit.study.runner import Runner
 from ssmkit.study.state import State
 
@@ -30,6 +31,10 @@ def mean_is_current(state: State) -> bool:
     return has_mean(state) and state.records["mean"]["key"] == mean_key(state)
 
 
+def excluded(state: State) -> list[str]:
+    return [s.id for s in state.subjects if state.decision(s) is Decision.EXCLUDE]
+
+
 def outline_is_edited(state: State) -> bool:
     """Whether the segmentation is other than the build last wrote it."""
     present = file_key(state, state.layout.segmentation)
@@ -40,7 +45,8 @@ def make_mean(state: State, runner: Runner) -> None:
     if len(state.subjects) < 2:
         count = f"only one, {state.subjects[0].path.name}" if state.subjects else "none"
         raise InputError(f"A shape model needs at least two images, and the study has {count}.")
-    scans = {subject.id: subject.matched for subject in state.subjects}
+    left_out = excluded(state)
+    scans = {s.id: s.matched for s in state.subjects if s.id not in left_out}
     each = partial(runner.each, "Mean image", WORK_PER_TASK)
     try:
         mean = mean_image(scans, Metric(state.settings.metric), each)
@@ -52,6 +58,7 @@ def make_mean(state: State, runner: Runner) -> None:
     write_image(mean.image, state.layout.mean)
     state.records["mean"] = {
         "key": mean_key(state),
+        "excluded": left_out,
         "members": mean.members,
         "changes": mean.changes,
         "drifts_mm": mean.drifts_mm,

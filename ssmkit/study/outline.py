@@ -10,8 +10,9 @@ from ssmkit.geometry.arrays import apply_affine
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.io.files import fingerprint, replacing
-from ssmkit.io.images import read_image, read_mask, write_image
+from ssmkit.io.images import read_grid, read_image, read_mask, write_image
 from ssmkit.study.layout import Layout
+from ssmkit.study.subject import Subject
 
 LEAST_INSIDE = 0.8  # of an outline; a tip may leave the image, but not the bulk
 MOST_FILLED = 0.9  # of the image; more is the image itself, given by mistake
@@ -21,6 +22,16 @@ def share_inside(mask: Image, grid: Grid) -> float:
     labelled = np.argwhere(mask.voxels)
     sample = labelled[:: len(labelled) // 5000 + 1]
     return float(grid.contains(apply_affine(mask.to_world, sample)).mean())
+
+
+def read_label(path: Path | str, subject: Subject) -> Image:
+    label = read_mask(path)
+    if subject.path.exists() and share_inside(label, read_grid(subject.path)) < LEAST_INSIDE:
+        raise InputError(
+            f"{Path(path).name} does not lie on the scan of {subject.id}. Check that it is that "
+            "subject's label."
+        )
+    return label
 
 
 def placed(path: Path, mean: Grid) -> Image:

@@ -13,14 +13,13 @@ from ssmkit.segmentation.fusion import fused
 from ssmkit.segmentation.surface import template_surface
 from ssmkit.study import keys
 from ssmkit.study.mean_stage import outline_is_edited
-from ssmkit.study.outline import archive, placed, read_outline, share_inside, write_outline
+from ssmkit.study.outline import archive, placed, read_label, read_outline, write_outline
 from ssmkit.study.runner import Runner
 from ssmkit.study.state import State
 from ssmkit.study.subject import Subject
 from ssmkit.study.tasks import carry_label
 
 WORK_PER_LABEL = 1.4
-LEAST_ON_SCAN = 0.8  # of a label
 
 
 def given_outline(
@@ -33,12 +32,7 @@ def given_outline(
         read_mask(segmentation)
         return {"segmentation": Path(segmentation).resolve()}
     for name, path in labels.items():
-        scan, mask = state.subject(name).path, read_mask(path)
-        if scan.exists() and share_inside(mask, read_grid(scan)) < LEAST_ON_SCAN:
-            raise InputError(
-                f"{Path(path).name} does not lie on the scan of {name}. Check that it is that "
-                "subject's label."
-            )
+        read_label(path, state.subject(name))
     return {f"label/{name}": Path(path).resolve() for name, path in labels.items()}
 
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 from ssmkit.errors import InputError
 from ssmkit.io.files import fingerprint, require_known_version, write_bytes
 from ssmkit.study.layout import Layout
+from ssmkit.study.reviews import Decision, Pin, Review, read_reviews
 from ssmkit.study.settings import Settings
 from ssmkit.study.subject import Subject
 
@@ -22,6 +23,7 @@ class State:
 
     `outline` names the files that the segmentation comes from: "segmentation", or "label/<id>" for
     each labelled subject, or "earlier" for the outline of an earlier mean image.
+    `references` are true labels, by subject. `reviews` are as they were when this was loaded.
     """
 
     layout: Layout
@@ -31,6 +33,8 @@ class State:
     hashes: dict[str, list[Any]] = field(default_factory=dict)
     records: dict[str, Any] = field(default_factory=dict)
     results: dict[str, dict[str, Any]] = field(default_factory=dict)
+    references: dict[str, Path] = field(default_factory=dict)
+    reviews: dict[str, Review] = field(default_factory=dict)
 
     @classmethod
     def load(cls, layout: Layout) -> Self:
@@ -53,17 +57,28 @@ class State:
                 for entry in data["subjects"]
             ]
             outline = {name: paths[name] for name in data["outline"] if name in paths}
-            rest = (data[name] for name in ("hashes", "records", "results"))
-            return cls(layout, Settings(**data["settings"]), subjects, outline, *rest)
+            references = {s.id: paths[n] for s in subjects if (n := f"reference/{s.id}") in paths}
+            return cls(
+                layout,
+                Settings(**data["settings"]),
+                subjects,
+                outline,
+                data["hashes"],
+                data["records"],
+                data["results"],
+                references,
+                read_reviews(layout),
+            )
         except InputError:
             raise
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(
-                f"study.json or sources.json in {layout.folder} is damaged. Restore it from a copy."
+                f"A .json file in {layout.folder} is damaged. Restore it from a copy."
             ) from None
 
     def save(self) -> None:
         paths = {f"scan/{subject.id}": subject.path for subject in self.subjects} | self.outline
+        paths |= {f"reference/{name}": path for name, path in self.references.items()}
         _write(
             {name: _places(path, self.layout.folder) for name, path in paths.items()},
             self.layout.sources,
@@ -89,6 +104,23 @@ class State:
             examples = ", ".join(subject.id for subject in self.subjects[:3])
             raise InputError(f'The study has no subject "{name}". Its ids begin: {examples}.')
         return found
+
+    def scan_hash(self, subject: Subject) -> str | None:
+        return self.hash_of(f"scan/{subject.id}", subject.path)
+
+    def decision(self, subject: Subject) -> Decision:
+        """An acceptance does not pass to another scan under the same id."""
+        review = self.reviews.get(subject.id, Review())
+        lapsed = review.decision is Decision.ACCEPT and review.decided_on_scan != self.scan_hash(
+            subject
+        )
+        return Decision.NONE if lapsed else review.decision
+
+    def pins(self, subject: Subject) -> tuple[Pin, ...]:
+        review = self.reviews.get(subject.id, Review())
+        return (
+            review.pins if review.pins and review.pinned_on_scan == self.scan_hash(subject) else ()
+        )
 
     def hash_of(self, name: str, path: Path) -> str | None:
         """A file's fingerprint, read again only if the file was touched.

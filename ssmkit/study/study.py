@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from ssmkit.errors import InputError
+from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.transform import Transform
+from ssmkit.io.arrays import read_array
 from ssmkit.io.files import PARTIAL
 from ssmkit.io.images import read_image
 from ssmkit.io.meshes import read_mesh
@@ -18,12 +20,15 @@ from ssmkit.io.transforms import read_transform
 from ssmkit.shape.model import ShapeModel
 from ssmkit.study.build import Standing, build, standings
 from ssmkit.study.cohort import Images, checked_cohort, find_subjects
+from ssmkit.study.keys import file_key
 from ssmkit.study.layout import Layout
 from ssmkit.study.lock import locked
 from ssmkit.study.outline_stage import given_outline
 from ssmkit.study.pool import ProcessPool, default_jobs
 from ssmkit.study.progress import Monitor
-from ssmkit.study.quality import Verdict, verdicts
+from ssmkit.study.quality import Verdict, doubt, verdicts
+from ssmkit.study.reference import find_references
+from ssmkit.study.reviews import Decision, Pin, Review, changing_reviews
 from ssmkit.study.runner import Runner
 from ssmkit.study.settings import Settings, Stage
 from ssmkit.study.state import State
@@ -134,6 +139,46 @@ class Study:
     def verdicts(self) -> list[Verdict]:
         """The rows of qa.csv, worst first."""
         return verdicts(State.load(self.layout))
+
+    def review(self, subject: str) -> Review:
+        """The `decision`, `note` and `pins` that hold for the subject's present scan."""
+        state = State.load(self.layout)
+        found, review = state.subject(subject), state.reviews.get(subject, Review())
+        return replace(review, decision=state.decision(found), pins=state.pins(found))
+
+    def set_review(
+        self,
+        subject: str,
+        decision: Decision | str | None = None,
+        note: str | None = None,
+        pins: Iterable[Pin] | None = None,
+    ) -> None:
+        """Change what is given, also while a build runs. The next build follows it."""
+        if decision is not None and decision not in list(Decision):
+            raise InputError(f"A decision is one of {', '.join(Decision)}, not {decision}.")
+        state = State.load(self.layout)
+        scan = state.scan_hash(state.subject(subject))
+        with changing_reviews(self.layout) as reviews:
+            review = reviews.get(subject, Review())
+            if decision is not None:
+                review = replace(review, decision=Decision(decision), decided_on_scan=scan)
+            if pins is not None:
+                mean = file_key(state, self.layout.mean)
+                review = replace(review, pins=tuple(pins), pinned_on_scan=scan, pinned_on_mean=mean)
+            reviews[subject] = review if note is None else replace(review, note=note)
+
+    def set_references(self, folder: Path | str) -> None:
+        """True labels, named as the subjects are. Builds then measure the meshes against them."""
+        with self._changing() as state:
+            state.references = find_references(state, Path(folder))
+
+    def doubt(self, subject: str) -> Array:
+        """(n,) from 0 to 1, how doubtful each vertex of the subject's mesh is."""
+        return doubt(State.load(self.layout), subject)
+
+    def errors(self, subject: str) -> Array:
+        """(n,) mm from each vertex of the subject's mesh to its reference label."""
+        return read_array(self.layout.errors(subject))
 
     def mean_image(self) -> Image:
         return read_image(self.layout.mean)

@@ -11,6 +11,7 @@ import numpy as np
 from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.image import Image
+from ssmkit.geometry.mesh import Mesh
 from ssmkit.io.images import FEWEST_SLICES, read_image
 
 MIRROR = np.diag([-1.0, 1, 1, 1])
@@ -43,6 +44,15 @@ class Subject:
     def reflection(self) -> Array:
         """Between the subject's own space and that of the cohort's side, either way."""
         return MIRROR if self.mirrored else np.eye(4)
+
+    @property
+    def person(self) -> str:
+        """Alike for scans of one person."""
+        name = self.columns.get("person", "").strip().casefold()
+        return f"person {name}" if name else f"subject {self.id}"
+
+    def on_cohort_side(self, mesh: Mesh) -> Mesh:
+        return Mesh(mesh.vertices * (-1, 1, 1), mesh.faces[:, ::-1]) if self.mirrored else mesh
 
     def scan(self) -> Image:
         """The cropped scan, in the subject's own space."""

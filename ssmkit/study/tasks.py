@@ -1,31 +1,38 @@
 """The work on one subject, as a worker does it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from ssmkit.geometry.arrays import Array
+from ssmkit.geometry.arrays import Array, apply_affine
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.transform import Transform
+from ssmkit.io.arrays import write_array
 from ssmkit.io.images import read_image, read_mask
 from ssmkit.io.meshes import read_mesh
 from ssmkit.io.polydata import write_mesh
 from ssmkit.io.transforms import read_transform, write_transform
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference
-from ssmkit.registration.pairwise import Focus, agreement, register_near, register_whole
+from ssmkit.registration.mismatch import local_mismatch
+from ssmkit.registration.pairwise import Focus, register_near, register_whole
+from ssmkit.registration.pins import Pins
 from ssmkit.registration.similarity import Metric
-from ssmkit.segmentation.active_surface import refined
+from ssmkit.segmentation.active_surface import held, refined
 from ssmkit.segmentation.boundary import Boundary
 from ssmkit.segmentation.fusion import vote
+from ssmkit.segmentation.signs import SIGNS, shape_signs
 from ssmkit.study.layout import Layout
 from ssmkit.study.outline import read_outline
+from ssmkit.study.reviews import Pin
 from ssmkit.study.settings import Settings, Stage
 from ssmkit.study.subject import Subject
 
+HELD_REACH_VOXELS = 3.0  # registration has done the broad part of a dragged point's move
 ROUGH_SHRINK = 2  # the first carrying of a label only has to show where to look
 
 
@@ -73,32 +80,61 @@ def carry_label(
 
 
 def process(
-    folder: Path, key: str, settings: Settings, subject: Subject, stages: list[Stage]
-) -> dict[str, float]:
-    """Do these of a subject's stages, and give what they measured."""
-    template, name, measures = _template(folder, key), subject.id, {}
+    folder: Path,
+    key: str,
+    settings: Settings,
+    subject: Subject,
+    pins: tuple[Pin, ...],
+    stages: list[Stage],
+) -> None:
+    """Do these of a subject's stages."""
+    template, name, metric = _template(folder, key), subject.id, Metric(settings.metric)
     layout = template.layout
-    needs_scan = Stage.REGISTRATION in stages or (Stage.REFINEMENT in stages and settings.refine)
-    if needs_scan:
+    if stages != [Stage.WARPING]:
         scan = normalised(subject.scan())
     if Stage.REGISTRATION in stages:
-        moving = Pyramid(subject.matched(scan))
-        transform = register_near(template.focus, moving, Metric(settings.metric))
-        measures["agreement"] = agreement(template.focus.near, moving, transform, 1)
+        pairs = _pairs(pins)
+        pairs = Pins(pairs.fixed, apply_affine(subject.reflection, pairs.moving))
+        transform = register_near(template.focus, Pyramid(subject.matched(scan)), metric, pairs)
         transform = _own_side(transform, subject)
         write_transform(transform, layout.transform(name))
-    elif Stage.WARPING in stages:
+    else:
         transform = read_transform(layout.transform(name))
+    warped = transform.warp(template.surface)
     if Stage.WARPING in stages:
-        mesh = transform.warp(template.surface)
-        write_mesh(mesh, layout.warped(name))
-    elif Stage.REFINEMENT in stages:
-        mesh = read_mesh(layout.warped(name))
+        write_mesh(warped, layout.warped(name))
     if Stage.REFINEMENT in stages:
-        write_mesh(
-            refined(mesh, scan, template.boundary) if settings.refine else mesh, layout.mesh(name)
-        )
-    return measures
+        mesh = refined(warped, scan, template.boundary) if settings.refine else warped
+        mesh = _through(mesh, template, _pairs([pin for pin in pins if pin.held]))
+        write_mesh(mesh, layout.mesh(name))
+        write_array(_signs(template, scan, transform, warped, mesh, metric), layout.signs(name))
+
+
+def _pairs(pins: Sequence[Pin]) -> Pins:
+    return Pins(*np.reshape([(pin.mean, pin.subject) for pin in pins], (-1, 2, 3)).swapaxes(0, 1))
+
+
+def _through(mesh: Mesh, template: Template, pins: Pins) -> Mesh:
+    if not pins:
+        return mesh
+    distances = np.linalg.norm(template.surface.vertices[:, None] - pins.fixed, axis=2)
+    reach_mm = HELD_REACH_VOXELS * template.reference.spacing_mm
+    return held(mesh, distances.argmin(axis=0), pins.moving, reach_mm)
+
+
+def _signs(
+    template: Template, scan: Image, transform: Transform, warped: Mesh, mesh: Mesh, metric: Metric
+) -> Array:
+    surface, near = template.surface, template.focus.near
+    mismatch, _ = local_mismatch(near.image, scan.at(transform.on(near.grid)), metric)
+    found = shape_signs(surface, warped, mesh, near.spacing_mm) | template.boundary.signs(
+        scan, mesh
+    )
+    found["mismatch"] = mismatch.at(surface.vertices.T)
+    signs = np.zeros(len(surface.vertices), SIGNS)
+    for name, values in found.items():
+        signs[name] = values
+    return signs
 
 
 def _own_side(transform: Transform, subject: Subject) -> Transform:

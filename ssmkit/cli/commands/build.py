@@ -26,6 +26,7 @@ def add_options(parser: ArgumentParser) -> None:
         default=[],
         help="drawn on a subject's scan instead; repeat it to fuse several",
     )
+    add("--reference", metavar="DIR", type=path, help="true labels, to measure the meshes against")
     add("--rebuild-mean", action="store_true", help="remake it, and carry the outline over")
     add("--until", choices=list(map(str, Stage)), default=Stage.MODEL, help="the last stage to do")
     add_metric(parser, None)
@@ -50,6 +51,8 @@ def run(options: Namespace, monitor: Monitor) -> int:
     study = Study.create(options.folder, options.images or (), **settings)
     if options.add:
         study.add_subjects(options.add)
+    if options.reference:
+        study.set_references(options.reference)
     if left := sorted(before - {subject.id for subject in study.subjects}):
         monitor.message(
             f"No longer in the cohort: {', '.join(left)}. --images gives the whole cohort; "
