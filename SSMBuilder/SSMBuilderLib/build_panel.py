@@ -26,7 +26,9 @@ class BuildPanel(BuilderPanel):
         self.builder = self.button(
             _("Build the model"), _("Do every stage that is missing or out of date"), logic.build
         )
-        self.opener = self.button(_("Open the study folder"), "", self._onOpenFolder)
+        self.opener = self.button(
+            _("Open the study folder"), _("Show the results' files"), self._onOpenFolder
+        )
         self.fold = Fold(self.column, _("One stage at a time"), _("Run the stages separately"))
         self._stages: dict[Stage, tuple[str, GuardedButton]] = {}
         for stage, name, tip in (
@@ -47,7 +49,7 @@ class BuildPanel(BuilderPanel):
         self.builder.setBlocked(blocked)
         for stage, (name, button) in self._stages.items():
             state = STATES[logic.snapshot.standings[stage]]
-            button.button.setText(f"{name} ({_(state.value[0]).lower()})")
+            button.button.setText(f"{name} ({state.value[0].lower()})")
             button.setBlocked(blocked)
         self.opener.setVisible(isDone)
         if logic.study:
@@ -55,7 +57,7 @@ class BuildPanel(BuilderPanel):
         if logic.study and isDone and not logic.task:
             study = logic.study
             self.tolerate(lambda: show_text(self.summary, self._account(study)))
-        elif self.standing() is Standing.STALE:
+        elif self.standing() is Standing.STALE and not logic.task:
             self.summary.setText(_("The model is out of date. Build it again."))
         else:
             self.summary.setText(_("Carries your outline to every scan, and makes the model."))

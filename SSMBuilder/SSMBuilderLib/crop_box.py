@@ -14,7 +14,7 @@ from ssmkit.scene.controls import delay
 from ssmkit.scene.form import Action
 from ssmkit.scene.markups import Box, add_box, box_of
 
-FIRST_SHARE = 0.75  # of the scan; a box around all of it would have its handles out of reach
+FIRST_SHARE = 0.9  # of the scan; a box around all of it would have its handles out of reach
 SAVE_AFTER_MS = 300
 
 

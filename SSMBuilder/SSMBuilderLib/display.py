@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from slicer.i18n import tr as _
 
 from ssmkit.geometry.image import Image
@@ -15,6 +16,7 @@ from ssmkit.scene.volumes import add_volume
 from ssmkit.study.subject import Subject
 
 MEAN, OUTLINE, SCAN, MESH, BOX, MODEL = "Mean", "Outline", "Scan", "Mesh", "Box", "Model"
+GREY_PERCENTILES = (2, 99.9)  # Slicer's own window lets a corner of air wash the edges out
 SURFACE_COLOUR = (0.95, 0.82, 0.55)
 
 
@@ -31,7 +33,9 @@ class Display:
 
     def meanNode(self, mean: Image) -> Any:
         if not self.nodes.get(MEAN):
-            pin(self.nodes.put(MEAN, add_volume(mean, _("Mean image"))))
+            look = pin(self.nodes.put(MEAN, add_volume(mean, _("Mean image")))).GetDisplayNode()
+            look.SetAutoWindowLevel(False)
+            look.SetWindowLevelMinMax(*np.percentile(mean.voxels, GREY_PERCENTILES))
             self._framed = ""
         return self.nodes.get(MEAN)
 

@@ -11,7 +11,7 @@ import slicer
 from slicer.i18n import tr as _
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
 
-from SSMBuilderLib.display import MEAN, MODEL, OUTLINE, Display
+from SSMBuilderLib.display import MEAN, MESH, MODEL, OUTLINE, Display
 from SSMBuilderLib.outline_editor import OutlineEditor
 from SSMBuilderLib.snapshot import Snapshot
 from ssmkit.errors import InputError
@@ -100,8 +100,10 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         return self.changeReason() or ("" if self.outline else str(_("Make the mean image first.")))
 
     def buildReason(self) -> str:
-        outlined = self.snapshot.outlined
-        return self.meanReason() or ("" if outlined else str(_("Outline the structure first.")))
+        if not self.snapshot.outlined:
+            return self.meanReason() or str(_("Outline the structure first."))
+        isFlat = self.outline and self.outline.isFlat
+        return self.meanReason() or (str(_("Outline more than one slice first.")) if isFlat else "")
 
     # The study
 
@@ -283,6 +285,8 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         snapshot = self.snapshot
         if snapshot.standings[Stage.MODEL] is not Standing.DONE:
             self.display.nodes.remove(MODEL)
+        if snapshot.standings[Stage.REFINEMENT] is not Standing.DONE:
+            self.display.nodes.remove(MESH)
         if self.outline and not (snapshot.hasMean and self.outline.saved.is_current):
             self._dropOutline()
         if snapshot.hasMean and not self.outline:

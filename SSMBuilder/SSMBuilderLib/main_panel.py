@@ -69,3 +69,10 @@ class MainPanel:
             shown.warn(result.error)
         elif result.outcome is Outcome.SOME_FAILED:
             shown.warn(_("Some scans could not be used. The Cohort step says which, and why."))
+        elif shown is self.outline and self.logic.snapshot.outlined:
+            shown.say(
+                _(
+                    "The outline was carried over to this mean image. Scroll through the slices, "
+                    "and correct it where it has slipped, before you build."
+                )
+            )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import slicer
+from scipy.ndimage import binary_erosion
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.display import OUTLINE, Display, pin
@@ -19,6 +20,7 @@ from ssmkit.scene.segments import (
     segment_names,
     set_mask,
 )
+from ssmkit.scene.views import unclip
 from ssmkit.segmentation.outlining import Contour, Drawing, Outliner
 from ssmkit.study.drawing import SavedOutline
 from ssmkit.study.layout import Layout
@@ -52,6 +54,12 @@ class OutlineEditor:
     @property
     def drawing(self) -> Drawing:
         return self.outliner.drawing
+
+    @property
+    def isFlat(self) -> bool:
+        """Whether one drawn slice is all there is, which would make a model of wafers."""
+        isOne = len(self.drawing.slices(self.mean.grid)) == 1
+        return isOne and not binary_erosion(self._savedMask.voxels).any()
 
     def mask(self) -> Image:
         """What the node holds now. Other segments are scratch, unless the outline's own is gone."""
@@ -130,6 +138,7 @@ class OutlineEditor:
         else:
             self._segmentId = add_segment(self.node, mask, _("Structure"), COLOUR)
         self.node.CreateClosedSurfaceRepresentation()
+        unclip()
         self._timer.stop()
         self._onEdited()
 
@@ -138,7 +147,7 @@ class OutlineEditor:
         self.node = pin(self._display.nodes.put(OUTLINE, node))
         self._segmentId = add_segment(node, mask, _("Structure"), COLOUR)
         node.CreateClosedSurfaceRepresentation()
-        node.GetDisplayNode().SetOpacity2DFill(0.35)  # the edges under it must stay visible
+        node.GetDisplayNode().SetOpacity2DFill(0.25)  # the edges under it must stay visible
         self._tags = [
             node.AddObserver(getattr(slicer.vtkSegmentation, edit), lambda *_: self._timer.start())
             for edit in EDITS

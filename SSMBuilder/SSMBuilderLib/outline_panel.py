@@ -59,7 +59,8 @@ class OutlinePanel(BuilderPanel):
         snapshot = self.logic.snapshot
         if snapshot.awaitsCarrying:
             return Standing.STALE
-        return Standing.DONE if snapshot.outlined else Standing.TO_DO
+        isFlat = self.logic.outline and self.logic.outline.isFlat
+        return Standing.DONE if snapshot.outlined and not isFlat else Standing.TO_DO
 
     def refresh(self) -> None:
         BuilderPanel.refresh(self)
@@ -110,13 +111,6 @@ class OutlinePanel(BuilderPanel):
     def _advice(self) -> str:
         if self._editor and self._editor.problem:
             return self._editor.problem
-        if self.logic.snapshot.wasCarried:
-            return str(
-                _(
-                    "This outline was carried over from the earlier mean image. Scroll through the "
-                    "slices, and correct it where it has slipped, before you build."
-                )
-            )
         return str(
             _(
                 "Click along the structure's edge in a slice, and right-click to close. Draw its "
@@ -145,7 +139,7 @@ class OutlinePanel(BuilderPanel):
             )
         )
         self.cooling = fold.checkBox(
-            _("Add points by itself as the line settles"),
+            _("Add points automatically as the line settles"),
             _("Fix the part of the line that stays put while you move along the edge"),
             lambda wanted: setattr(self.wire, "cooling", wanted),
         )

@@ -36,7 +36,6 @@ class Snapshot:
     meanMembers: tuple[str, ...] = ()
     outlined: bool = False
     awaitsCarrying: bool = False  # the mean image was remade, and the outline has yet to follow
-    wasCarried: bool = False  # from an earlier mean image, and is as it arrived
     hashes: dict[str, Any] = field(default_factory=dict)
 
     def renewed(self, layout: Layout) -> Self:
@@ -58,6 +57,5 @@ class Snapshot:
             meanMembers=tuple(state.records["mean"]["members"]) if hasMean else (),
             outlined=outlined,
             awaitsCarrying=outlined and neverCarried and outline_stage.outline_is_stale(state),
-            wasCarried="earlier" in state.outline and not mean_stage.outline_is_edited(state),
             hashes=state.hashes,
         )

@@ -14,11 +14,10 @@ from ssmkit.scene.views import shows, slice_widgets
 from ssmkit.segmentation.outlining import Contour, Mode, Plane, Trace, Tracer
 from ssmkit.segmentation.outlining.curves import closed
 
-YELLOW, MAGENTA, CYAN, ORANGE = (1.0, 0.9, 0.1), (1.0, 0.4, 1.0), (0.2, 0.9, 1.0), (1.0, 0.5, 0.0)
+YELLOW, MAGENTA, ORANGE, WHITE = (1.0, 0.9, 0.1), (1.0, 0.4, 1.0), (1.0, 0.4, 0.0), (1.0, 1.0, 1.0)
 COLOURS = {Mode.ADD: YELLOW, Mode.SUBTRACT: MAGENTA}
-FIXED, LIVE, CLOSING = Pen(CYAN, 2), Pen(ORANGE, 2), Pen(CYAN, 1, opacity=0.45)
-ANCHORS, FIRST_ANCHOR = Pen(CYAN, 6, dots=True), Pen((1.0, 1.0, 1.0), 9, dots=True)
-NEXT_ANCHOR, ELSEWHERE = Pen(ORANGE, 6, dots=True), Pen(CYAN, 2, opacity=0.3)
+LIVE, CLOSING = Pen(ORANGE, 2), Pen(ORANGE, 1, opacity=0.5)
+FIRST_ANCHOR, NEXT_ANCHOR = Pen(WHITE, 9, dots=True), Pen(ORANGE, 6, dots=True)
 
 
 def planeOf(view: Any) -> Plane:
@@ -30,6 +29,7 @@ class WirePicture:
     def __init__(self, logic: SSMBuilderLogic) -> None:
         self.logic = logic
         self.selected: Contour | None = None
+        self.mode = Mode.ADD
         self._plane: Plane | None = None
         self._trace = Trace()
         self._extras: dict[Pen, list[Array]] = {}
@@ -84,7 +84,9 @@ class WirePicture:
     def _traced(self, view: Any) -> dict[Pen, list[Array]]:
         if not (self._plane and self._trace.legs):
             return {}
-        curve, anchors = self._trace.curve, self._trace.anchors
+        curve, anchors, colour = self._trace.curve, self._trace.anchors, COLOURS[self.mode]
         if not self.showsTrace(view):
-            return {ELSEWHERE: [curve]} if self._plane.is_parallel_to(planeOf(view)) else {}
-        return {FIXED: [curve], ANCHORS: [anchors[1:]], FIRST_ANCHOR: [anchors[:1]]} | self._extras
+            isParallel = self._plane.is_parallel_to(planeOf(view))
+            return {Pen(colour, 2, opacity=0.3): [curve]} if isParallel else {}
+        fixed = {Pen(colour, 2): [curve], Pen(colour, 6, dots=True): [anchors[1:]]}
+        return fixed | {FIRST_ANCHOR: [anchors[:1]]} | self._extras

@@ -64,6 +64,7 @@ class WireTool:
 
     def refresh(self) -> None:
         if self._input.started:
+            self.picture.mode = self.mode
             self.picture.setTracer(self.tracer, self._mouse, self._straight)
             self.picture.drawEverywhere()
 
@@ -113,7 +114,13 @@ class WireTool:
         def handle(view: Any) -> bool | None:
             interaction = slicer.app.applicationLogic().GetInteractionNode()
             isFree = interaction.GetCurrentInteractionMode() == interaction.ViewTransform
-            if not (self.enabled and isFree and shows(view, self.logic.display.nodes.get(MEAN))):
+            if not (self.enabled and isFree):
+                return False
+            if not shows(view, self.logic.display.nodes.get(MEAN)):
+                if handler == self._onPress:
+                    self._form.warn(
+                        _("That view does not show the mean image. Close this step and open it.")
+                    )
                 return False
             self._straight = bool(view.sliceView().interactor().GetControlKey())
             try:

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 import vtk
-from driving import gui_fixture, slicer
 from scipy.spatial.transform import Rotation
 from viewer.hosting import CENTRE, ball, octahedron, show_ball
 
+from driving import gui_fixture, slicer
 from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import affine_matrix, apply_affine
 from ssmkit.geometry.grid import Grid
@@ -76,6 +76,32 @@ def test_parent_transforms_are_applied_on_the_way_out(transform):
     ]
     assert np.allclose(found, CENTRE + SHIFT_LPS, atol=0.6)
     assert np.array_equal(slicer.util.arrayFromVolume(volume), ball(TILT).voxels.T)
+
+
+def test_a_volume_that_is_moved_far_loses_nothing():
+    image, far = ball(TILT), vtk.vtkTransform()
+    far.Translate(0, 0, 200)
+    node = volumes.add_volume(image, "scan")
+    put_under(node, far)
+    assert np.array_equal(volumes.image_of(node).voxels, image.voxels)
+    warped = vtk.vtkGeneralTransform()
+    warped.Concatenate(far)
+    warped.Concatenate(warp())
+    put_under(node, warped)
+    found = centroid(volumes.image_of(node), above=500)
+    assert np.allclose(found - CENTRE - SHIFT_LPS, (0, 0, 200), atol=0.6)
+    assert slicer.util.getNodesByClass("vtkMRMLVolumeNode") == [node]
+
+
+def test_segments_that_share_a_labelmap_are_told_apart():
+    first = mask()
+    second = first.with_voxels(np.roll(first.voxels, 20, axis=0))
+    node = segments.add_segmentation("outline", volumes.add_volume(ball(TILT), "scan"))
+    a, b = (segments.add_segment(node, m, "part", (1, 0, 0)) for m in (first, second))
+    node.GetSegmentation().CollapseBinaryLabelmaps(False)
+    assert node.GetSegmentation().GetNumberOfLayers() == 1
+    assert np.array_equal(segments.mask_of(node, a, first.grid).voxels, first.voxels)
+    assert np.allclose(centroid(segments.own_mask(node, b)), centroid(second))
 
 
 def test_empty_nodes_are_refused_by_name():

@@ -2,22 +2,15 @@ import sys
 from pathlib import Path
 
 import pytest
-from driving import gui_fixture, slicer
+from scene.processes import alive, descendants, write_launcher
 from viewer.hosting import run_script
 
+from driving import gui_fixture, slicer
 from ssmkit.scene import jobs
 from ssmkit.scene.jobs import JobRunner, Outcome
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are traced in /proc")
 gui = gui_fixture()
-
-# Like PythonSlicer, it starts Python as its child and passes no signal on.
-LAUNCHER = """#!{python}
-import os, pathlib, subprocess, sys
-pathlib.Path(__file__ + ".pid").write_text(str(os.getpid()))
-print("a launcher's own chatter", flush=True)
-sys.exit(subprocess.call([sys.executable, *sys.argv[1:]]))
-"""
 
 
 class Watched:
@@ -40,27 +33,15 @@ def job(gui):
 
 @pytest.fixture
 def launcher(tmp_path, monkeypatch):
-    path = tmp_path / "launcher"
-    path.write_text(LAUNCHER.format(python=sys.executable))
-    path.chmod(0o755)
+    path = write_launcher(tmp_path / "launcher")
     monkeypatch.setattr(sys, "executable", str(path))
     return path
 
 
 def family(launcher):
     """The launcher's process ID, the command's, and its workers'."""
-    pids = [launcher.with_suffix(".pid").read_text()]
-    for pid in pids:
-        for children in Path("/proc", pid).glob("task/*/children"):
-            pids += children.read_text().split()
-    return pids
-
-
-def alive(pid):
-    try:
-        return Path("/proc", pid, "stat").read_text().rpartition(") ")[2][0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
+    pid = launcher.with_suffix(".pid").read_text()
+    return [pid, *descendants(pid)]
 
 
 def test_a_job_runs_to_its_end_and_passes_its_messages_on(gui, job, launcher, tmp_path):

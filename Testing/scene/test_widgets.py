@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from driving import gui_fixture, qt
 
+from driving import gui_fixture, qt
 from ssmkit.scene.guarded_button import GuardedButton
 from ssmkit.scene.progress_row import ProgressRow, time_left
 from ssmkit.scene.step import Step, StepState

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from driving import slicer
 from scipy.spatial.transform import Rotation
 
+from driving import slicer
 from ssmkit.geometry.arrays import affine_matrix
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image

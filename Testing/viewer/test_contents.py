@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from driving import MIDDLE, gui_fixture, slicer
 from viewer.hosting import CENTRE, ball, octahedron, show_ball
 
+from driving import MIDDLE, gui_fixture, slicer
 from ssmkit.scene import markups, models, segments
 
 gui = gui_fixture()

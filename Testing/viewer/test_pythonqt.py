@@ -3,6 +3,7 @@ import gc
 import weakref
 
 import pytest
+
 from driving import gui_fixture, qt, slicer
 
 gui = gui_fixture()

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from driving import CONTROL, MIDDLE, RIGHT, gui_fixture, slicer
 from viewer.hosting import CENTRE, RADIUS_MM, show_ball
 
+from driving import CONTROL, MIDDLE, RIGHT, gui_fixture, slicer
 from ssmkit.scene.slices import plane_of
 
 gui = gui_fixture()

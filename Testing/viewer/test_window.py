@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import SimpleITK as sitk
-from driving import RIGHT, gui_fixture, qt, slicer
 from viewer.hosting import CENTRE, SAMPLE, ball, octahedron, run_script, show_ball
 
+from driving import RIGHT, gui_fixture, qt, slicer
 from ssmkit.scene import models, volumes
 
 gui = gui_fixture(SAMPLE)

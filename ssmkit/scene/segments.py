@@ -94,9 +94,10 @@ def _labels_of(node: Any, segment_id: str) -> Any:
     _check_segment(node, segment_id)
     node.CreateBinaryLabelmapRepresentation()  # a segment may have been loaded as a surface
     labels = slicer.vtkOrientedImageData()
-    slicer.vtkSlicerSegmentationsModuleLogic.GetSegmentBinaryLabelmapRepresentation(
-        node, segment_id, labels, True
-    )
+    # The logic's getter would also give the other segments that share this one's labelmap.
+    node.GetBinaryLabelmapRepresentation(segment_id, labels)
+    if not labels.IsEmpty():
+        slicer.vtkOrientedImageDataResample.TransformOrientedImage(labels, world_transform(node))
     return labels
 
 

@@ -10,10 +10,10 @@ from slicer.i18n import tr as _
 class StepState(Enum):
     """The words on a step's badge, and its colour. White text has 4.5:1 contrast on each."""
 
-    TO_DO = "To do", "#6b7280"
-    RUNNING = "Running", "#1d66c9"
-    DONE = "Done", "#1e7d3c"
-    STALE = "Out of date", "#b45309"
+    TO_DO = _("To do"), "#6b7280"
+    RUNNING = _("Running"), "#1d66c9"
+    DONE = _("Done"), "#1e7d3c"
+    STALE = _("Out of date"), "#b45309"
 
 
 class Step(qt.QWidget):  # type: ignore[misc]
@@ -54,7 +54,7 @@ class Step(qt.QWidget):  # type: ignore[misc]
         """`detail` is the badge's tooltip: why the step is out of date, for example."""
         self.state = state
         words, colour = state.value
-        self.badge.setText(_(words))
+        self.badge.setText(words)
         self.badge.setToolTip(detail)
         self.badge.setStyleSheet(
             f"QLabel {{ background: {colour}; color: white; border-radius: 4px; padding: 0 7px }}"

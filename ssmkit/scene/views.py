@@ -11,6 +11,7 @@ from ssmkit.scene.frames import to_ras
 # In RAS: from the front, a little to the left and above, which shows more than any one axis does.
 VIEWPOINT = np.array([-0.6, 0.6, 0.55])
 DISTANCE_RADII = 4.3  # a sphere then just fits into the camera's 30 degrees
+BODY_MM = 1000  # no scan reaches further than this behind its middle
 
 
 def slice_widgets() -> list[Any]:
@@ -34,15 +35,24 @@ def show_volume(volume: Any) -> None:
 
 def look_at(points: Array) -> None:
     """Fill the 3D view with `points` (n, 3)."""
+    if camera := _camera():
+        ras = to_ras(points)
+        centre = (ras.min(axis=0) + ras.max(axis=0)) / 2
+        distance = DISTANCE_RADII * np.linalg.norm(ras - centre, axis=1).max()
+        camera.SetFocalPoint(*centre)
+        camera.SetPosition(*(centre + distance * unit(VIEWPOINT)))
+        camera.SetViewUp(0, 0, 1)
+        camera.GetCamera().OrthogonalizeViewUp()
+        unclip()
+
+
+def unclip() -> None:
+    """Make room in the 3D view for a surface that has grown: Slicer fits it to what was there."""
+    if camera := _camera():
+        distance = camera.GetCamera().GetDistance()
+        camera.GetCamera().SetClippingRange(distance / 50, distance + BODY_MM)
+
+
+def _camera() -> Any:
     layouts = slicer.app.layoutManager()
-    if not layouts or not layouts.threeDViewCount:
-        return
-    ras = to_ras(points)
-    centre = (ras.min(axis=0) + ras.max(axis=0)) / 2
-    distance = DISTANCE_RADII * np.linalg.norm(ras - centre, axis=1).max()
-    camera = layouts.threeDWidget(0).threeDView().cameraNode()
-    camera.SetFocalPoint(*centre)
-    camera.SetPosition(*(centre + distance * unit(VIEWPOINT)))
-    camera.SetViewUp(0, 0, 1)
-    camera.GetCamera().OrthogonalizeViewUp()
-    camera.ResetClippingRange()
+    return layouts and layouts.threeDViewCount and layouts.threeDWidget(0).threeDView().cameraNode()

@@ -10,7 +10,7 @@ from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.image import Image
-from ssmkit.scene.frames import lps_matrix, ras_matrix, world_transform
+from ssmkit.scene.frames import lps_matrix, ras_matrix
 
 
 def fill_voxels(data: Any, voxels: Array) -> Any:
@@ -50,6 +50,11 @@ def image_of(node: Any) -> Image:
     hardened, matrix = slicer.vtkMRMLScalarVolumeNode(), vtk.vtkMatrix4x4()
     hardened.CopyOrientation(node)
     hardened.SetAndObserveImageData(data)
-    hardened.ApplyTransform(world_transform(node))
+    # Slicer finds the transform, and the extent that a warped volume needs, through the scene.
+    hardened.SetHideFromEditors(True)
+    slicer.mrmlScene.AddNode(hardened)
+    hardened.SetAndObserveTransformNodeID(node.GetTransformNodeID())
+    hardened.HardenTransform()
+    slicer.mrmlScene.RemoveNode(hardened)
     hardened.GetIJKToRASMatrix(matrix)
     return Image(voxels_of(hardened.GetImageData()), lps_matrix(matrix))
