@@ -1,0 +1,1 @@
+# What the stand-in gives for Slicer's files that only package and describe an extension.
