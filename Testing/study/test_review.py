@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import ssmkit
-from cohorts import blob, off_label, run
+from cohorts import SHARED, blob, needs_shared, off_label, run
 from ssmkit import InputError, Pin, Stage, Study
 from ssmkit.io.tables import read_table
 from ssmkit.study.demo import demo_phantoms
@@ -115,6 +115,22 @@ def test_landmarks_rescue_a_subject_that_is_centred_on_the_wrong_vertebra(demo, 
     study.set_review("tall", pins=map(Pin, template[tips], clicks))
     study.build()
     assert np.abs(phantom.depth_at(study.mesh("tall").vertices.T)).mean() < 0.45
+
+
+@needs_shared
+def test_a_hippocampus_of_the_other_side_is_held_back_until_it_is_mirrored(tmp_path):
+    data = SHARED / "data/hippocampus"
+    *scans, last = sorted((data / "images").iterdir())[:6]
+    scan = ssmkit.read_image(last).reoriented()
+    ssmkit.write_image(scan.with_voxels(scan.voxels[::-1]), tmp_path / "left.nrrd")
+    study = Study.create(tmp_path / "study", [*scans, tmp_path / "left.nrrd"])
+    assert (
+        "left"
+        not in study.build(labels={"hippocampus_001": data / "labels" / scans[0].name}).subjects
+    )
+    assert "flipped left to right. Mirror it" in study.verdicts()[0].reason
+    study.change_subject("left", mirrored=True)
+    assert "left" in study.build().subjects
 
 
 def test_reference_labels_give_true_errors_except_for_the_label_that_was_given(

@@ -24,6 +24,8 @@ def summarise(study: Study, model: ShapeModel | None, monitor: Monitor) -> int:
                     f"Not in the model: {verdict.subject} ({verdict.status}). {verdict.reason}"
                 )
         monitor.message(f"The model, the meshes and qa.csv are in {layout.folder}.")
+        if layout.report.exists():
+            monitor.message(f"Open the report: {layout.report}")
     elif not layout.segmentation.exists():
         monitor.message(
             f"The mean image is {layout.mean}. Outline the structure on it, then build again "

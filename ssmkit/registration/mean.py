@@ -20,9 +20,10 @@ from ssmkit.geometry.transform import Transform
 from ssmkit.registration.affine import align, centre_weighted
 from ssmkit.registration.deformable import deform
 from ssmkit.registration.drift import Recentring, mean_transform
+from ssmkit.registration.flips import better_flip, suspects
 from ssmkit.registration.intensity import USUAL_CT, Window, normalised
 from ssmkit.registration.level import Pyramid, Reference, sampled, working_spacing
-from ssmkit.registration.mismatch import overall_mismatch
+from ssmkit.registration.mismatch import MISMATCH_FLOOR, overall_mismatch
 from ssmkit.registration.similarity import Metric
 
 Loader: TypeAlias = Callable[[], Image]
@@ -35,7 +36,6 @@ EVALUATIONS = 10
 MOST_LEVEL_VOXELS = 250_000  # finer levels cost much and leave the mean as it is
 THUMBNAIL = 10  # voxels across
 MOST_MISMATCH = 1.5  # times the median. Sound scans stay under 1.4, and flipped ones exceed 1.7
-MISMATCH_FLOOR = 0.02  # so that a cohort that is all but perfect has no outliers
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,7 @@ def mean_image(
     centred = Transform.from_affine(affine_matrix(np.eye(3), glances[seed].centre), grid)
     image, coverage = _average([_resample(scans[seed], centred, grid, hounsfield)], grid)
     starts: dict[str, Transform | None] = dict.fromkeys(glances)
+    flips: dict[str, str] = {}
     changes, drifts = [], []
     for number in range(ROUNDS):
         reference = Reference(normalised(image), coverage)
@@ -88,8 +89,14 @@ def mean_image(
         step = partial(_register, reference, shrinks, metric)
         fits = dict(each({n: partial(step, scans[n], start) for n, start in starts.items()}))
         _require_two(fits)
-        most = MOST_MISMATCH * (median_high(m for _, m in fits.values()) + MISMATCH_FLOOR)
-        members = [name for name, (_, m) in fits.items() if m + MISMATCH_FLOOR <= most]
+        mismatches = {name: mismatch for name, (_, mismatch) in fits.items()}
+        most = MOST_MISMATCH * (median_high(mismatches.values()) + MISMATCH_FLOOR)
+        members = [name for name in fits if mismatches[name] + MISMATCH_FLOOR <= most]
+        if number:  # one scan's own lopsidedness is nothing to judge by
+            untried = [n for n in suspects(mismatches) if n in members and n not in flips]
+            flips.update(each({n: partial(_flip, reference, metric, scans[n]) for n in untried}))
+        members = [name for name in members if not flips.get(name)]
+        _require_two(members)
         drift = mean_transform([fits[n][0] for n in members], [glances[n].centre for n in members])
         recentre = Recentring.undoing(drift)
         starts = dict.fromkeys(fits)
@@ -144,6 +151,10 @@ def _register(
     for shrink in shrinks:
         start = deform(reference.at(shrink), scan, start, EVALUATIONS, metric)
     return start, overall_mismatch(centre_weighted(reference.at(shrinks[-1])), scan, start, metric)
+
+
+def _flip(reference: Reference, metric: Metric, load: Loader) -> str:
+    return better_flip(reference, load().reoriented(), metric)
 
 
 def _carry(

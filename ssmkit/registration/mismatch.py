@@ -9,6 +9,7 @@ from ssmkit.registration.level import Level, Pyramid
 from ssmkit.registration.similarity import NOISE_VARIANCE, Metric
 
 WINDOW_SIGMA = 2.0  # voxels; wider than registration's own, which it can satisfy by contortion
+MISMATCH_FLOOR = 0.02  # so that a cohort that is all but perfect has no outliers
 LEAST_COVERED = 0.5
 
 

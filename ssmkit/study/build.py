@@ -4,7 +4,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from ssmkit.study import keys, mean_stage, model_stage, outline_stage
+from ssmkit.study.report import make_report
 from ssmkit.study.runner import Runner
+from ssmkit.study.scores import write_scores
 from ssmkit.study.settings import Stage
 from ssmkit.study.state import State
 from ssmkit.study.subject_stage import make_subjects
@@ -52,6 +54,8 @@ def build(
         make_subjects(state, runner, until)
     if until is Stage.MODEL:
         model_stage.make_model(state, runner)
+        write_scores(state)
+        make_report(state, runner)
     return until
 
 

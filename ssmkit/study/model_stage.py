@@ -25,8 +25,8 @@ def model_is_current(state: State) -> bool:
 
 def make_model(state: State, runner: Runner) -> None:
     measure_errors(state, runner)
+    assess(state, runner)
     runner.announce("Shape model")
-    assess(state)
     layout, names = state.layout, set(members(state))
     write_table([field.name for field in fields(Verdict)], map(astuple, verdicts(state)), layout.qa)
     if model_is_current(state):

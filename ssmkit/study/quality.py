@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 import numpy as np
 
@@ -10,13 +11,18 @@ from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.mesh import Neighbours
 from ssmkit.io.arrays import read_array, write_array
 from ssmkit.io.meshes import read_mesh
+from ssmkit.registration.flips import suspects
 from ssmkit.shape.novelty import left_out_distances
-from ssmkit.study.keys import meshes_key
+from ssmkit.study.keys import meshes_key, surface_key
 from ssmkit.study.reviews import Decision, Review
 from ssmkit.study.risk import CHECK_RISK, HELD_BACK_RISK, SIGNS, local_doubt, risks
+from ssmkit.study.runner import Runner
 from ssmkit.study.settings import Stage
 from ssmkit.study.state import State
 from ssmkit.study.subject import Subject
+from ssmkit.study.tasks import find_flip
+
+FLIP_WORK = 0.5
 
 
 class Status(StrEnum):
@@ -81,7 +87,7 @@ def is_assessed(state: State) -> bool:
     return made == _key(state) and has_risks and state.layout.doubts.exists()
 
 
-def assess(state: State) -> None:
+def assess(state: State, runner: Runner) -> None:
     """No decision has a say in this, so that one never changes another subject's risk."""
     layout, subjects = state.layout, finished(state)
     if not subjects or is_assessed(state):
@@ -89,11 +95,12 @@ def assess(state: State) -> None:
     signs = [read_array(layout.signs(subject.id)) for subject in subjects]
     measured = [name for name in SIGNS if name != "novelty"]
     means = {name: np.array([s[name].mean(dtype=float) for s in signs]) for name in measured}
-    trusted = risks(means | {"novelty": np.zeros(len(signs))})[0] < HELD_BACK_RISK
+    flips = _flips(state, runner, subjects, means["mismatch"])
+    trusted = risks(means | {"novelty": np.zeros(len(signs))}, flips)[0] < HELD_BACK_RISK
     shapes = np.array([s.on_cohort_side(read_mesh(layout.mesh(s.id))).vertices for s in subjects])
     novelty = left_out_distances(shapes, trusted, np.array([s.person for s in subjects]))
     means["novelty"] = novelty.mean(axis=1)
-    for subject, risk, reason in zip(subjects, *risks(means), strict=True):
+    for subject, risk, reason in zip(subjects, *risks(means, flips), strict=True):
         state.results[subject.id] |= {"risk": min(round(float(risk), 4), 0.9999), "reason": reason}
 
     neighbours, doubts = Neighbours(read_mesh(layout.surface)), np.empty(novelty.shape, np.uint8)
@@ -106,6 +113,21 @@ def assess(state: State) -> None:
     state.save()
     write_array(doubts, layout.doubts)
     state.records["quality"] = {"key": _key(state), "subjects": [s.id for s in subjects]}
+
+
+def _flips(state: State, runner: Runner, subjects: list[Subject], mismatches: Array) -> list[str]:
+    doubted = set(suspects(dict(zip((s.id for s in subjects), mismatches, strict=True))))
+    task = partial(find_flip, state.layout.folder, surface_key(state), state.settings.metric)
+    tasks = {
+        s.id: partial(task, s)
+        for s in subjects
+        if s.id in doubted and "flip" not in state.results[s.id] and s.path.exists()
+    }
+    for name, flip in runner.each("Checking orientations", FLIP_WORK, tasks, essential=False):
+        state.results[name]["flip"] = flip
+    # Someone who has placed landmarks knows better than a search from the scan's centre.
+    asked = (s.id in doubted and not state.pins(s) for s in subjects)
+    return [state.results[s.id].get("flip", "") * a for s, a in zip(subjects, asked, strict=True)]
 
 
 def _key(state: State) -> str:

@@ -64,21 +64,14 @@ def measure_errors(state: State, runner: Runner) -> None:
         for s in state.subjects
         if s.id in due
     }
-    for name, outcome in runner.each("Measuring errors", WORK, tasks):
-        state.results[name]["errors"] = {"key": due[name]}
-        if isinstance(outcome, str):
-            runner.monitor.message(f"The error of {name} is not measured. {outcome}")
-        else:
-            state.results[name]["errors"]["mm"] = outcome
+    measured = dict(runner.each("Measuring errors", WORK, tasks, essential=False))
+    for name, key in due.items():
+        # A label that cannot be used is named once, and then waits until its file changes.
+        state.results[name]["errors"] = {"key": key, "mm": measured.get(name, [])}
 
 
-def _measure(layout: Layout, subject: Subject, path: Path) -> list[float] | str:
-    """A bad reference label is no fault of the subject's, so it is reported and not raised."""
-    try:
-        label = read_label(path, subject)
-        scanned = read_grid(subject.path)
-    except InputError as error:
-        return str(error)
+def _measure(layout: Layout, subject: Subject, path: Path) -> list[float]:
+    label, scanned = read_label(path, subject), read_grid(subject.path)
     inside = label.cropped(label.bounds(0), 0)
     truth = isosurface(inside.with_voxels(inside.voxels.astype(np.float32)).padded(1))
     mesh, warped = read_mesh(layout.mesh(subject.id)), read_mesh(layout.warped(subject.id))

@@ -4,12 +4,14 @@ What is normal differs between anatomies and scanners, so each sign is taken as 
 cohort's median.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.mesh import Neighbours
+from ssmkit.registration.flips import FLIPS
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,11 @@ FULL_DOUBT = 3.0  # times the cohort's typical vertex
 DOUBT_PASSES = 4
 
 
-def risks(means: dict[str, Array]) -> tuple[Array, list[str]]:
-    """From each sign's (N,) means over the vertices: risks from 0 to 1, and their reasons."""
+def risks(means: dict[str, Array], flips: Sequence[str]) -> tuple[Array, list[str]]:
+    """From each sign's (N,) means over the vertices: risks from 0 to 1, and their reasons.
+
+    `flips` says of each subject how its scan would match better, if it would.
+    """
     logs = np.log([means[name] + sign.floor for name, sign in SIGNS.items()])
     weights = np.array([sign.weight for sign in SIGNS.values()])
     parts = (logs - np.median(logs, axis=1, keepdims=True)).T * weights
@@ -51,10 +56,9 @@ def risks(means: dict[str, Array]) -> tuple[Array, list[str]]:
     hopeless = means["mismatch"] > HOPELESS_MISMATCH
     suspicion[hopeless] = np.maximum(suspicion[hopeless], 2 * CLEAR_FAILURE)
     parts[hopeless, 0] = suspicion[hopeless]
+    suspicion += np.array(list(map(bool, flips))) * (2 * CLEAR_FAILURE - suspicion).clip(0)
     risk = 1 / (1 + np.exp(2 * (CLEAR_FAILURE - suspicion)))
-    return risk, [
-        _reason(row) if r >= CHECK_RISK else "" for row, r in zip(parts, risk, strict=True)
-    ]
+    return risk, [_reason(*row) for row in zip(risk, parts, flips, strict=True)]
 
 
 def local_doubt(signs: dict[str, Array], means: dict[str, Array], neighbours: Neighbours) -> Array:
@@ -67,7 +71,14 @@ def local_doubt(signs: dict[str, Array], means: dict[str, Array], neighbours: Ne
     return np.asarray(np.maximum(doubt, signs["tangled"]).clip(0, 1))
 
 
-def _reason(parts: Array) -> str:
+def _reason(risk: float, parts: Array, flip: str) -> str:
+    if flip:
+        remedy = (
+            "Mirror it if it is of the other side" if flip == FLIPS[0] else "Check its orientation"
+        )
+        return f"The scan matches the others better when flipped {flip}. {remedy}."
+    if risk < CHECK_RISK:
+        return ""
     words = [sign.words for sign in SIGNS.values()]
     chief = [words[k] for k in np.argsort(-parts)[:2] if parts[k] >= parts.max() / 2]
     return ", and ".join(chief).capitalize() + "."

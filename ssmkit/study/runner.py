@@ -38,9 +38,13 @@ class Runner:
         self.monitor.progress(Progress(stage, done, total, self._fraction, left))
 
     def each(
-        self, stage: str, work: float, tasks: Mapping[str, Callable[[], Any]]
+        self,
+        stage: str,
+        work: float,
+        tasks: Mapping[str, Callable[[], Any]],
+        essential: bool = True,
     ) -> Iterator[tuple[str, Any]]:
-        """The results in order. A task that fails is noted in `failures` and left out."""
+        """The results in order. A task that fails is left out; if `essential`, its subject fails."""
         waiting = iter(tasks.items())
         running: deque[tuple[str, Future[Any]]] = deque()
         for done in range(len(tasks)):
@@ -52,7 +56,7 @@ class Runner:
                 self._stop_if_cancelled()
             self._done, self._left = self._done + work, max(self._left - work, 0)
             if error := future.exception():
-                self._fail(name, error)
+                self._fail(stage, name, error, essential)
             else:
                 yield name, future.result()
         if tasks:
@@ -62,7 +66,7 @@ class Runner:
         if self.monitor.cancelled():
             raise CancelledError("Cancelled. What was finished is kept; build again to go on.")
 
-    def _fail(self, name: str, error: BaseException) -> None:
+    def _fail(self, stage: str, name: str, error: BaseException, essential: bool) -> None:
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             raise error
         if isinstance(error, InputError):
@@ -71,5 +75,6 @@ class Runner:
             reason = "Its process ended early, perhaps out of memory. Crop it, or use fewer jobs."
         else:
             reason = f"It met an unexpected error ({type(error).__name__}: {error})."
-        self.failures[name] = reason
-        self.monitor.message(f"Skipped {name}. {reason}")
+        if essential:
+            self.failures[name] = reason
+        self.monitor.message(f"{'Skipped' if essential else stage + ' left out'} {name}. {reason}")

@@ -209,7 +209,17 @@ def _require_room(layout: Layout) -> None:
     if layout.folder.is_file():
         raise InputError(f"{layout.folder} is a file. Name a folder for the study.")
     folders = (path("any").parent for path in (layout.transform, layout.warped, layout.mesh))
-    for path in (layout.template, layout.model, layout.qa, *folders):
+    for path in (
+        layout.template,
+        layout.doubts.parent,
+        layout.model,
+        layout.qa,
+        layout.scores,
+        layout.report,
+        layout.sources,
+        layout.reviews,
+        *folders,
+    ):
         if path.exists():
             raise InputError(
                 f"{layout.folder} is not a study, yet holds {path.name}, which a study would "

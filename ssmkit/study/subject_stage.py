@@ -74,6 +74,8 @@ def _discard(state: State, stale: dict[str, list[Stage]]) -> None:
     for name, stages in (stale | gone).items():
         result = state.results.setdefault(name, {})
         result.pop("error", None)
+        if Stage.REGISTRATION in stages:
+            result.clear()
         for stage in stages:
             result.pop(stage, None)
             for path in keys.subject_files(state, name, stage):

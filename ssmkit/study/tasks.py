@@ -16,6 +16,7 @@ from ssmkit.io.images import read_image, read_mask
 from ssmkit.io.meshes import read_mesh
 from ssmkit.io.polydata import write_mesh
 from ssmkit.io.transforms import read_transform, write_transform
+from ssmkit.registration.flips import better_flip
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference
 from ssmkit.registration.mismatch import local_mismatch
@@ -108,6 +109,10 @@ def process(
         mesh = _through(mesh, template, _pairs([pin for pin in pins if pin.held]))
         write_mesh(mesh, layout.mesh(name))
         write_array(_signs(template, scan, transform, warped, mesh, metric), layout.signs(name))
+
+
+def find_flip(folder: Path, key: str, metric: str, subject: Subject) -> str:
+    return better_flip(_template(folder, key).reference, subject.matched(), Metric(metric))
 
 
 def _pairs(pins: Sequence[Pin]) -> Pins:
