@@ -17,7 +17,7 @@ def table(folder, text):
 
 
 def test_a_study_made_from_a_folder_takes_a_table_and_keeps_it(study, tmp_path):
-    cohort = table(tmp_path, "ID;Age\nS0;20,5\ns1;31\ns2;NA\ns3;47\ns4;60\ns9;33\n")
+    cohort = table(tmp_path, "ID;Age;Person\nS0;20,5;a\ns1;31;b\ns2;NA\ns3;47\ns4;60\ns9;33\n")
     result = run("stats", study.layout.folder, "--effect", "age", "--table", cohort)
     assert result.returncode == 0
     for words in ("s9", "s2 (no age)", "Size was taken out", "20.5 to 60"):
