@@ -56,7 +56,7 @@ def main() -> int:
     with TemporaryDirectory() as name:
         folder = Path(name)
         scans = demo_study(folder / "demo").layout.folder
-        programs = {"directly": sys.executable, "launcher": write_launcher(folder / "launcher")}
+        programs = {"directly": sys.executable, "launcher": write_launcher(folder / "python")}
         for way, program in programs.items():
             sys.executable = str(program)
             for moment in MOMENTS:

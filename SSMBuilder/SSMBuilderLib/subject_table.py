@@ -10,6 +10,13 @@ from ssmkit.scene.controls import plain_tip, silenced
 from ssmkit.study.quality import Status
 
 PROBLEM_COLOUR = (220, 38, 38, 55)
+WORDS = {Status.OK: _("Matched"), Status.ACCEPTED: _("Accepted")}
+DOUBTS = {
+    Status.CHECK: _("To check"),
+    Status.HELD_BACK: _("Held back"),
+    Status.EXCLUDED: _("Excluded"),
+    Status.FAILED: _("Failed"),
+}
 
 
 class SubjectTable:
@@ -43,9 +50,8 @@ class SubjectTable:
         """A word or two, and the reason if something is wrong."""
         snapshot, result = self.logic.snapshot, self.logic.result
         verdict = snapshot.verdicts.get(name)
-        if verdict and verdict.status is not Status.OK:
-            failed = verdict.status is Status.FAILED
-            return _("Failed") if failed else _("Held back"), verdict.reason
+        if verdict and verdict.status in DOUBTS:
+            return DOUBTS[verdict.status], verdict.reason
         # Only the job's own messages tell of a scan that failed as early as the mean image.
         for message in result.messages if result else ():
             if message.startswith(opening := f"Skipped {name}. "):
@@ -54,7 +60,7 @@ class SubjectTable:
             return _("File missing"), _("Its file has been moved or deleted. Add it again.")
         if not verdict and snapshot.meanIsCurrent and name not in snapshot.meanMembers:
             return _("Not in mean"), _("It could not be read, or is unlike the other scans.")
-        return _("Matched") if verdict else "", ""
+        return WORDS[verdict.status] if verdict else "", ""
 
     def refresh(self) -> None:
         subjects = self.logic.snapshot.subjects

@@ -11,8 +11,9 @@ ROOT = Path(__file__).resolve().parents[2]
 STAND_IN = Path(__file__).parent / "SlicerStandIn"
 # Everything but the standard library, what Slicer ships, and the host that stands in for it.
 LOAD = """
-import sys
+import builtins, sys
 from pathlib import Path
+plain_import = builtins.__import__
 module_folder, study = map(Path, sys.argv[1:])
 ALLOWED = {"numpy", "scipy", "SimpleITK", "vtk", "vtkmodules", "slicer", "qt", "ssmkit"}
 asked = set()
@@ -27,6 +28,7 @@ class Watcher:
 
 from driving import Driver, slicer
 gui = Driver()
+builtins.__import__ = plain_import  # PySide6 hooks every import, and Slicer does not
 # Forget the host's own ssmkit, and every way to it: the module has to find one by itself.
 for name in [name for name in sys.modules if name.startswith("ssmkit")]:
     del sys.modules[name]

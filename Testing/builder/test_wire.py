@@ -178,3 +178,23 @@ def test_the_views_keep_their_own_mouse_whenever_the_wire_does_not_need_it(user,
     gui.module("SSMBuilder")
     gui.double_click(gui.at("Red", CENTRE))
     assert not gui.view("Green").visible and user.outline.wire.tracer is None
+
+
+def test_the_wire_learns_which_of_two_edges_is_meant(user, study):
+    user.gui.menu("File", "Close scene")
+    mean = study.mean_image()
+    radii = np.hypot(*(mean.grid.points()[:2].T - CENTRE[:2]).T)
+    steps = 750 * (10.5 - radii).clip(0, 1) + 250 * (14.5 - radii).clip(0, 1)
+    ssmkit.write_image(mean.with_voxels(steps.astype("f4")), study.layout.mean)
+    user.open(study)
+
+    def radius_halfway():
+        user.click(ring([0, 150], 14))
+        curve = user.outline.wire.tracer.trace.curve
+        user.gui.key(user.gui.view("Red"), "Escape")
+        return np.hypot(*(curve[len(curve) // 2] - CENTRE)[:2])
+
+    assert radius_halfway() == pytest.approx(10, abs=1)  # the strong edge draws it in
+    user.draw(ring(range(0, 360, 30), 14.2), modifiers=CONTROL)
+    user.scroll_to(CENTRE[2] + 4)
+    assert radius_halfway() == pytest.approx(14, abs=1)
