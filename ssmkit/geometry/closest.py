@@ -1,5 +1,7 @@
 """The nearest points of a mesh."""
 
+from typing import Any
+
 import numpy as np
 from vtkmodules.vtkCommonCore import reference
 from vtkmodules.vtkCommonDataModel import vtkGenericCell, vtkStaticCellLocator
@@ -14,9 +16,10 @@ def closest_points(mesh: Mesh, points: Array) -> tuple[Array, Array]:
     locator, cell = vtkStaticCellLocator(), vtkGenericCell()
     locator.SetDataSet(to_polydata(mesh))
     locator.BuildLocator()
-    found, face, part, squared = [0.0] * 3, reference(0), reference(0), reference(0.0)
+    found = [0.0] * 3
+    outputs: list[Any] = [reference(0), reference(0), reference(0.0)]  # face, part, distance^2
     nearest, faces = np.empty((len(points), 3)), np.empty(len(points), np.intp)
     for row, point in enumerate(points.tolist()):
-        locator.FindClosestPoint(point, found, cell, face, part, squared)
-        nearest[row], faces[row] = found, face.get()
+        locator.FindClosestPoint(point, found, cell, *outputs)
+        nearest[row], faces[row] = found, outputs[0].get()
     return nearest, faces

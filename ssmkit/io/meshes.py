@@ -59,7 +59,8 @@ def _triangles(polydata: vtkPolyData) -> vtkPolyData:
     cutter = vtkTriangleFilter()
     cutter.SetInputData(polydata)
     cutter.Update()
-    return cutter.GetOutput()
+    triangles: vtkPolyData = cutter.GetOutput()
+    return triangles
 
 
 def _is_ras(polydata: vtkPolyData, path: Path) -> bool:

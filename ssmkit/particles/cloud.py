@@ -6,10 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from ssmkit.geometry.arrays import Array, apply_affine, unit
+from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine, unit
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.repair import components, edge_groups
 
+DISCS_A_PARTICLE, FEWEST_DISCS = 8, 8000  # with fewer, the discs' edges show as noise in a model
 PLASTIC = 1.324717957244746  # the R2 sequence, of this number's powers, fills a square evenly
 MOST_BLURS = 8  # of the normals; finer noise than this has averaged out already
 SHORTEST_RIM = 4.0  # particle spacings around; particles step over smaller holes
@@ -37,7 +38,32 @@ class Cloud:
         return np.hstack([self.points, normal_length * self.normals])
 
 
-def sampled(mesh: Mesh, count: int) -> Cloud:
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A `cloud` of discs, points (r, 3) along its `rim`, and its `size`: the root of its area."""
+
+    cloud: Cloud
+    rim: Array
+    size: float
+
+    @classmethod
+    def of(cls, mesh: Mesh, particles: int) -> "Sheet":
+        size = mesh.area_mm2**0.5
+        cloud = _sampled(mesh, max(DISCS_A_PARTICLE * particles, FEWEST_DISCS))
+        return cls(cloud, _rim_points(mesh, size / particles**0.5), size)
+
+    def moved(self, similarity: Array) -> "Sheet":
+        scale = float(np.linalg.norm(similarity[:3, 0]))
+        return Sheet(
+            self.cloud.moved(similarity), apply_affine(similarity, self.rim), scale * self.size
+        )
+
+    def to_unit(self) -> Array:
+        """The 4 x 4 matrix that centres it, and makes its area 1."""
+        return affine_matrix(np.eye(3) / self.size, -self.cloud.points.mean(axis=0) / self.size)
+
+
+def _sampled(mesh: Mesh, count: int) -> Cloud:
     totals = np.cumsum(np.linalg.norm(mesh.area_vectors(), axis=1))
     steps = np.arange(count) + 0.5
     faces = mesh.faces[np.searchsorted(totals, steps * totals[-1] / count)]
@@ -56,7 +82,7 @@ def _blurred_normals(mesh: Mesh, passes: int) -> Array:
     return normals
 
 
-def rim_points(mesh: Mesh, spacing: float) -> Array:
+def _rim_points(mesh: Mesh, spacing: float) -> Array:
     """(r, 3) points, at most a tenth of `spacing` apart, along where an open mesh ends."""
     alone = edge_groups(mesh)[0]
     tails, heads = (ends[alone] for ends in mesh.half_edges())

@@ -3,38 +3,42 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from ssmkit.geometry.arrays import Array
-from ssmkit.particles.ensemble import Alignment, ensemble_gradient
+from ssmkit.particles.alignment import Alignment
+from ssmkit.particles.coverage import Coverage
+from ssmkit.particles.ensemble import ensemble_gradient, mode_stiffnesses
 from ssmkit.particles.sampling import Repulsion
 from ssmkit.particles.sliding import Slider, dot
 
-ROUNDS, STEPS = 20, 10
-WEIGHT = 0.3
-ALPHAS = (1.0, 0.02)
-RATE = 0.3
-REPULSION_STIFFNESS = 20.0
-MOMENTUM = 0.85
-LONGEST_STEP = 0.2
-FLIGHT = 0.0
+ALPHAS = tuple(np.geomspace(1, 0.002, 20).tolist())  # squared spacings: large modes settle first
+STEPS = 10  # a round; after more, the lists of neighbours are stale
+RATE = 1.5  # over the greatest stiffness; under 2 is stable
+SPREAD_STIFFNESS = 20.0  # of the repulsion and the coverage, where particles crowd
+MOMENTUM = 0.85  # carries a change of density across the surface in few steps
+CALM_ROUNDS, CALM_MOMENTUM = 2, 0.5  # the last ones, in which the particles come to rest
+LONGEST_STEP = 0.2  # spacings: no particle passes another, or leaves its disc far behind
 
 
-def descend(slider: Slider, rigid: bool, scales: Array | None) -> Iterator[float]:
-    """Moves the particles, and yields the share that is done after each round."""
-    _, particles, shapes = slider.points.shape
-    repulsion, alignment = Repulsion(particles, shapes), Alignment(shapes)
-    velocity = np.zeros_like(slider.points)
-    for done, alpha in enumerate(np.geomspace(*ALPHAS, ROUNDS).tolist(), 1):
-        if rigid:
-            alignment.update(slider.points, scales)
-        repulsion.link(alignment.placed(slider.points), alignment.turned(slider.normals))
-        rate = RATE / (REPULSION_STIFFNESS + WEIGHT / alpha)
+def descend(
+    slider: Slider, alignment: Alignment, alphas: tuple[float, ...] = ALPHAS
+) -> Iterator[float]:
+    """Moves the particles, one round for each of `alphas`, and yields the share that is done."""
+    _, count, shapes = slider.points.shape
+    repulsion, velocity = Repulsion(count, shapes), np.zeros_like(slider.points)
+    for done, alpha in enumerate(alphas, 1):
+        alignment = alignment.improved(slider.points)
+        trees = [KDTree(points, balanced_tree=False) for points in slider.points.T]
+        repulsion.link(trees, slider.normals)
+        # Half of the discs are probes enough, if the halves take turns.
+        coverage = Coverage(slider.surfaces.centres[:, done % 2 :: 2], trees)
+        rate = RATE / (SPREAD_STIFFNESS + float(mode_stiffnesses(np.zeros(()), alpha, count)))
+        momentum = MOMENTUM if done + CALM_ROUNDS <= len(alphas) else CALM_MOMENTUM
         for _ in range(STEPS):
-            pull = ensemble_gradient(alignment.placed(slider.points), alpha)
-            pull = alignment.turned(slider.along(alignment.turned_back(pull)))
-            pull -= (1 - FLIGHT) * pull.mean(axis=2, keepdims=True)
-            forces = repulsion.forces(slider) - WEIGHT * alignment.turned_back(pull)
-            velocity = slider.along(MOMENTUM * velocity + rate * forces)
+            forces = repulsion.forces(slider.points) + coverage.forces(slider.points)
+            gradient = ensemble_gradient(alignment.placed(slider.points), alpha)
+            forces -= alignment.turned_back(gradient)
+            velocity = slider.along(momentum * velocity + rate * forces)
             velocity *= LONGEST_STEP / np.sqrt(dot(velocity, velocity).clip(LONGEST_STEP**2))
             slider.move(velocity)
-        yield done / ROUNDS
+        yield done / len(alphas)

@@ -8,14 +8,13 @@ from ssmkit.geometry.arrays import Array, affine_matrix, nearest_rotation
 from ssmkit.particles.cloud import Cloud
 from ssmkit.particles.warp import NORMAL_LENGTH, Template
 
-PROBES = 128  # points that try each start
-RIGID_ROUNDS = 12
-CELLS = 56  # along the table of nearest points
+PROBES, RIGID_ROUNDS = 128, 12  # enough to find each start's basin; the warp does the rest
+CELLS = 56  # along the table of nearest points, which makes them finer than the probes
 SPINS = 12  # about the long axis, where a bone's other two axes are too alike to trust
-FINALISTS = 6
-DISTINCT = np.cos(np.radians(30))
+FINALISTS = 6  # a shape as plain as an ellipsoid has four poses that fit alike
+ALIKE_DEGREES = 30  # a warp undoes this much, so such poses count as one
 HOPELESS = 2.0  # times the best rigid misfit
-TRIAL_STIFFNESSES = np.geomspace(3e-2, 1e-3, 6)
+TRIAL_STIFFNESSES = np.geomspace(3e-2, 1e-3, 6)  # a suppler warp would fit any pose
 BENEFIT_OF_DOUBT = 1.15  # by this much misfit, a pose must beat the one that the shape came in
 
 
@@ -46,22 +45,23 @@ class PoseFinder:
         turns, shifts, misfits = self._settled(
             cloud.thinned(PROBES), np.vstack([[np.eye(3)], starts])
         )
-        misfits[0] /= BENEFIT_OF_DOUBT
         finalists: list[int] = []
         for k in np.argsort(misfits, kind="stable"):
             if len(finalists) == FINALISTS or misfits[k] > HOPELESS * misfits.min():
                 break
-            if all((np.vdot(turns[k], turns[other]) - 1) / 2 < DISTINCT for other in finalists):
+            if not any(_alike(turns[k], turns[other]) for other in finalists):
                 finalists.append(int(k))
-        poses = [affine_matrix(turns[k], shifts[k]) for k in finalists]
+        poses = [(affine_matrix(turns[k], shifts[k]), 1.0) for k in finalists]
+        # Shapes often come aligned, and a symmetric one would gain nothing by being turned.
+        if _alike(turns[0], np.eye(3)):
+            poses.append((np.eye(4), BENEFIT_OF_DOUBT))
         if len(poses) == 1:
-            return poses[0]
+            return poses[0][0]
         warped = [
-            self._template.fitted(cloud.moved(pose), TRIAL_STIFFNESSES).misfit
-            / (BENEFIT_OF_DOUBT if k == 0 else 1)
-            for k, pose in zip(finalists, poses, strict=True)
+            self._template.fitted(cloud.moved(pose), TRIAL_STIFFNESSES).misfit / benefit
+            for pose, benefit in poses
         ]
-        return poses[int(np.argmin(warped))]
+        return poses[int(np.argmin(warped))][0]
 
     def _settled(self, probes: Cloud, turns: Array) -> tuple[Array, Array, Array]:
         """Iterated closest points from all of `turns` (k, 3, 3) at once."""
@@ -82,6 +82,10 @@ def principal_axes(cloud: Cloud) -> tuple[Array, Array]:
     """The spreads (3,), least first, and a rotation with their axes as columns."""
     variances, axes = np.linalg.eigh(np.cov(cloud.points.T))
     return np.sqrt(variances.clip(0)), axes * np.linalg.det(axes)
+
+
+def _alike(turn: Array, other: Array) -> bool:
+    return bool(np.vdot(turn, other) > 1 + 2 * np.cos(np.radians(ALIKE_DEGREES)))
 
 
 def _turns() -> Array:

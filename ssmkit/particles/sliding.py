@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ssmkit.geometry.arrays import Array, unit
-from ssmkit.particles.cloud import Cloud
+from ssmkit.particles.cloud import Cloud, Sheet
 
 NORMAL_LENGTH = 0.5  # spacings; a disc that faces the other way counts as twice this far off
 FAR = 100.0  # from a rim, for a surface that has none
@@ -23,14 +23,15 @@ def dot(a: Array, b: Array) -> Array:
 class Surfaces:
     """The discs of all shapes, side by side in one tree."""
 
-    def __init__(self, clouds: Sequence[Cloud], rims: Sequence[Array]) -> None:
+    def __init__(self, sheets: Sequence[Sheet]) -> None:
+        clouds = [sheet.cloud for sheet in sheets]
         extent = max(np.ptp(cloud.points) for cloud in clouds)
         self._offsets = np.arange(len(clouds)) * 4 * (extent + NORMAL_LENGTH)
         features = np.stack([cloud.features(NORMAL_LENGTH) for cloud in clouds])
         features[..., 0] += self._offsets[:, None]
         self._tree = KDTree(features.reshape(-1, 6), balanced_tree=False, compact_nodes=False)
-        self._discs = np.vstack([_discs(*pair) for pair in zip(clouds, rims, strict=True)])
-        self.disc_count, self.is_open = len(clouds[0].points), any(map(len, rims))
+        self._discs = np.vstack([_discs(sheet.cloud, sheet.rim) for sheet in sheets])
+        self.centres = self._discs[:, :3].reshape(len(sheets), -1, 3)
 
     def discs_at(self, points: Array, normals: Array, shapes: Array) -> Array:
         """(10, n) the discs of `shapes` (n,) that are nearest to `points` and `normals` (3, n)."""
@@ -54,25 +55,21 @@ def _discs(cloud: Cloud, rim: Array) -> Array:
 class Slider:
     """Particles, each in the plane of a disc, which it swaps for another as it goes."""
 
-    def __init__(self, surfaces: Surfaces, points: Array, normals: Array) -> None:
-        self._surfaces, self.points = surfaces, points.astype(np.float32, order="C")
-        self._discs = np.empty((10, *points.shape[1:]), np.float32)
-        self._centres, self.normals, self.outward = self._discs[:9].reshape(3, *points.shape)
-        self.normals[:] = normals
+    def __init__(self, surfaces: Surfaces, starts: Sequence[Cloud]) -> None:
+        self.surfaces = surfaces
+        self.points = np.transpose([start.points for start in starts]).astype(np.float32, order="C")
+        self._discs = np.empty((10, *self.points.shape[1:]), np.float32)
+        self._centres, self.normals, self._outward = self._discs[:9].reshape(3, *self.points.shape)
+        self.normals[:] = np.transpose([start.normals for start in starts])
         self._looked_from = np.empty_like(self.points)
-        # Half the distance between discs, squared.
-        self._stride_squared = points.shape[1] / surfaces.disc_count / 4
-        self.is_open = surfaces.is_open
-        for _ in range(2):
-            self._settle(np.ones(points.shape[1:], bool))
+        # A particle looks for a new disc when it has gone half the distance between two.
+        self._stride_squared = self.points.shape[1] / surfaces.centres.shape[1] / 4
+        for _ in range(2):  # the first disc's plane may be met far from its centre
+            self._settle(np.ones(self.points.shape[1:], bool))
 
     def along(self, vectors: Array) -> Array:
         """The part of `vectors` that lies in the surfaces."""
         return np.asarray(vectors - self.normals * dot(vectors, self.normals))
-
-    def to_rim(self) -> Array:
-        """(particles, shapes) distances, in the direction `outward`."""
-        return np.asarray(self._discs[9] - dot(self.outward, self.points))
 
     def move(self, steps: Array) -> None:
         self.points += steps
@@ -82,10 +79,7 @@ class Slider:
     def _settle(self, strayed: Array) -> None:
         shapes, particles = np.nonzero(strayed.T)  # by shape, which keeps the tree in cache
         which = np.s_[:, particles, shapes]
-        self._discs[which] = self._surfaces.discs_at(
-            self.points[which], self.normals[which], shapes
-        )
+        self._discs[which] = self.surfaces.discs_at(self.points[which], self.normals[which], shapes)
         self.points[:] = self._centres + self.along(self.points - self._centres)
-        if self.is_open:
-            self.points += self.outward * np.minimum(self.to_rim(), 0)
+        self.points -= self._outward * (dot(self._outward, self.points) - self._discs[9]).clip(0)
         self._looked_from[which] = self.points[which]

@@ -1,0 +1,64 @@
+"""From a folder of surfaces to a folder of particle files."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ssmkit.errors import InputError
+from ssmkit.io.images import image_name
+from ssmkit.io.particles import write_particles
+from ssmkit.particles.correspondence import Particles, correspond, require_enough
+from ssmkit.study.pool import ProcessPool, default_jobs
+from ssmkit.study.progress import Monitor
+from ssmkit.study.runner import Runner
+from ssmkit.study.surfaces import find_surfaces, read_surface
+
+READING_SHARES = {False: 0.1, True: 0.5}  # of the time, by whether there are label images
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """The `particles` of the shapes `ids`, and why each of the `failures` was left out."""
+
+    ids: tuple[str, ...]
+    particles: Particles
+    failures: dict[str, str]
+
+
+def place_particles(
+    surfaces: Path | str,
+    count: int,
+    out: Path | str,
+    *,
+    aligned: bool = False,
+    scaling: bool = True,
+    jobs: int | None = None,
+    monitor: Monitor | None = None,
+) -> Placement:
+    """Saves `<id>_local.particles` and `<id>_world.particles` in `out`, and removes nothing."""
+    paths, out = find_surfaces(surfaces), Path(out).expanduser()
+    require_enough(len(paths), count)
+    jobs = default_jobs() if jobs is None else jobs
+    if jobs < 1:
+        raise InputError(f"The number of jobs is 1 or more, not {jobs}.")
+    out.mkdir(parents=True, exist_ok=True)  # fails now, and not after the work
+    # Meshes are read sooner than a process starts.
+    has_labels = any(map(image_name, paths.values()))
+    reading = READING_SHARES[has_labels]
+    with (ProcessPool if has_labels else ThreadPoolExecutor)(jobs) as executor:
+        runner = Runner(executor, jobs, monitor or Monitor())
+        runner.expect(1)
+        tasks = {name: partial(read_surface, path) for name, path in paths.items()}
+        meshes = dict(runner.each("Surfaces", reading / len(tasks), tasks))
+
+    def report(done: float) -> None:
+        # The runner has counted only the reading, so what is left is given in proportion to it.
+        runner.expect(reading / (reading + (1 - reading) * done) - reading)
+        runner.announce("Particles", round(100 * done), 100)
+
+    found = correspond([*meshes.values()], count, aligned=aligned, scaling=scaling, progress=report)
+    for name, local, world in zip(meshes, found.local, found.world, strict=True):
+        write_particles(local, out / f"{name}_local.particles")
+        write_particles(world, out / f"{name}_world.particles")
+    return Placement(tuple(meshes), found, runner.failures)
