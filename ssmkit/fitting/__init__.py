@@ -1,0 +1,1 @@
+"""Training and fitting as jobs: files, workers and the public `ParticleModel`."""

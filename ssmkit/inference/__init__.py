@@ -1,0 +1,1 @@
+"""Point-based surface fitting by belief propagation (Hontani and Watanabe 2010)."""

@@ -1,0 +1,69 @@
+"""A trained model, and how it is fitted to a scan."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ssmkit.geometry.arrays import Array
+from ssmkit.geometry.grid import Grid
+from ssmkit.geometry.image import Image
+from ssmkit.geometry.mesh import Mesh
+from ssmkit.inference.appearance import Appearance
+from ssmkit.inference.calibration import Calibration
+from ssmkit.inference.estimate import Estimate
+from ssmkit.inference.fit import Fit
+from ssmkit.inference.normalisation import ByLandmarks, ByRegistration
+from ssmkit.inference.patches import patches
+from ssmkit.inference.posterior import Posterior, Scheme
+from ssmkit.inference.shape import PointShape
+from ssmkit.inference.signs import Signs
+from ssmkit.inference.validation import Validation
+
+DOUBTED_SD = 4.0  # times the usual: the least that any point of a doubted scan is given
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`sliding` calibrates the spread along the surface, against held-out particles."""
+
+    normaliser: ByRegistration | ByLandmarks
+    shape: PointShape
+    appearance: Appearance
+    calibration: Calibration
+    sliding: float
+    validation: Validation
+
+    @property
+    def particles(self) -> Array:
+        """(shapes, n, 3) the points on each training surface, in the normalised space."""
+        return self.shape.particles
+
+    @property
+    def edges(self) -> Array:
+        return self.shape.graph.edges
+
+    @property
+    def landmarks(self) -> Array | None:
+        """(k, 3) in the normalised space, if the model needs them on each scan."""
+        return self.normaliser.landmarks if isinstance(self.normaliser, ByLandmarks) else None
+
+    def surface(self, points: Array | None = None) -> Mesh:
+        """The mean surface of the normalised space, or the one through `points` (n, 3) there."""
+        return self.shape.frame.surface(self.shape.means if points is None else points)
+
+    def estimate(
+        self, scan: Image, landmarks: Array | None, scheme: Scheme = Scheme.PARTICLES
+    ) -> Estimate:
+        frame, transform = self.shape.frame, self.normaliser.transform(scan, landmarks)
+        step_mm = self.appearance.step_mm
+        seen = patches(scan, transform, frame.template.vertices, frame.vertex_normals, step_mm)
+        evidence = self.appearance.evidence(seen, frame)
+        return Estimate(Posterior.given(self.shape, evidence, scheme), transform)
+
+    def calibrated(self, estimate: Estimate, grid: Grid) -> Fit:
+        signs = Signs.of(estimate)
+        normal, warning = self.calibration.sd_normal_mm(signs), self.validation.warning(signs)
+        spreads = np.c_[normal, self.sliding * estimate.spreads_mm(estimate.normals)[:, 1]]
+        if warning:
+            spreads = np.hypot(spreads, DOUBTED_SD * self.validation.usual_sd_mm)
+        return Fit(estimate, spreads, self.calibration, grid, warning)

@@ -1,0 +1,52 @@
+"""Questions about a closed surface: what is inside it, and how far away it is."""
+
+import numpy as np
+from scipy.spatial import KDTree
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkDoubleArray
+from vtkmodules.vtkFiltersCore import vtkImplicitPolyDataDistance
+from vtkmodules.vtkImagingStencil import vtkImageStencilToImage, vtkPolyDataToImageStencil
+
+from ssmkit.geometry.arrays import Array, apply_affine
+from ssmkit.geometry.grid import Grid
+from ssmkit.geometry.image import Image
+from ssmkit.geometry.mesh import Mesh
+from ssmkit.geometry.polydata import to_polydata
+
+NEAREST_FACES = 4  # their mean evens out a label's voxel steps
+
+
+def filled(mesh: Mesh, grid: Grid) -> Image:
+    """1 at the voxels whose centres are inside `mesh`."""
+    stencil, mask = vtkPolyDataToImageStencil(), vtkImageStencilToImage()
+    indices = apply_affine(grid.to_index, mesh.vertices)
+    stencil.SetInputData(to_polydata(mesh.with_vertices(indices)))
+    stencil.SetOutputWholeExtent([bound for size in grid.shape for bound in (0, size - 1)])
+    mask.SetInputConnection(stencil.GetOutputPort())
+    mask.Update()
+    voxels = vtk_to_numpy(mask.GetOutput().GetPointData().GetScalars())
+    return Image(voxels.reshape(grid.shape, order="F").astype(np.uint8), grid.to_world)
+
+
+def signed_distances_mm(points: Array, mesh: Mesh) -> Array:
+    """From `points` (n, 3) to the nearest place on `mesh`; negative inside it."""
+    field, distances = vtkImplicitPolyDataDistance(), vtkDoubleArray()
+    field.SetInput(to_polydata(mesh))
+    field.FunctionValue(numpy_to_vtk(np.ascontiguousarray(points, float), deep=True), distances)
+    return np.array(vtk_to_numpy(distances))
+
+
+def heights_mm(mesh: Mesh, points: Array, normals: Array, turn_mm: float) -> Array:
+    """How far along each normal the like-facing part of `mesh` lies.
+
+    A difference of 1 between two normals counts as a distance of `turn_mm`, so that the far side of
+    a thin wall is not taken for the near side.
+    """
+    centres = mesh.vertices[mesh.faces].mean(axis=1)
+    tree = KDTree(np.hstack([centres, turn_mm * mesh.normals()[mesh.faces].mean(axis=1)]))
+    heights = np.zeros(len(points))
+    for _ in range(2):
+        sought = np.hstack([points + heights[:, None] * normals, turn_mm * normals])
+        found = centres[tree.query(sought, NEAREST_FACES, eps=0.5)[1]].mean(axis=1)
+        heights = np.einsum("nk,nk->n", found - points, normals)
+    return heights
