@@ -11,6 +11,8 @@ __version__ = "0.1.0"
 
 def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line and its workers start quickly."""
+    if name.startswith("_") and name != "__all__":  # as tools probe for, in mid-import too
+        raise AttributeError(name)
     return getattr(import_module("ssmkit.api"), name)
 
 

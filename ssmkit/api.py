@@ -10,8 +10,10 @@ from ssmkit.io.models import read_model, write_model
 from ssmkit.io.polydata import write_mesh
 from ssmkit.io.transforms import read_transform, write_transform
 from ssmkit.registration.pairwise import register
+from ssmkit.shape.effects import Effect, shape_effect
 from ssmkit.shape.merit import compactness, generalization, specificity
 from ssmkit.shape.model import ShapeModel
+from ssmkit.shape.posterior import Posterior, posterior
 from ssmkit.study.progress import Monitor, Progress
 from ssmkit.study.reviews import Pin
 from ssmkit.study.settings import Settings, Stage
@@ -20,11 +22,13 @@ from ssmkit.study.subject import Subject
 
 __all__ = [
     "CancelledError",
+    "Effect",
     "Image",
     "InputError",
     "Mesh",
     "Monitor",
     "Pin",
+    "Posterior",
     "Progress",
     "Settings",
     "ShapeModel",
@@ -34,11 +38,13 @@ __all__ = [
     "Transform",
     "compactness",
     "generalization",
+    "posterior",
     "read_image",
     "read_mesh",
     "read_model",
     "read_transform",
     "register",
+    "shape_effect",
     "specificity",
     "write_image",
     "write_mesh",

@@ -1,32 +1,30 @@
-"""Scans and label images: NIfTI, NRRD and MetaImage."""
+"""Scans and label images: NIfTI, NRRD, MetaImage and DICOM."""
 
-import gzip
-import math
-import os
-import shutil
-import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count, takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import SimpleITK as sitk
 
 from ssmkit.errors import InputError
-from ssmkit.geometry.arrays import Array, affine_matrix
+from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
-from ssmkit.io.files import existing, replacing
+from ssmkit.io import dicom
+from ssmkit.io.itk import DETACHED, image_ending, opened, to_itk, write_with
+from ssmkit.io.itk import EXTENSIONS as EXTENSIONS
 
-EXTENSIONS = (".nii.gz", ".nii", ".seg.nrrd", ".nrrd", ".nhdr", ".mha", ".mhd")
 FEWEST_SLICES = 4
+LEAST_HU, PADDING_HU = -1100, -1400  # scanners fill what they did not see with -1500 or less
+MOST_LABELS = 1000
 
 
 def image_name(path: Path) -> str | None:
     """The file's name without its extension, or None if that is not an image's."""
-    endings = (ending for ending in EXTENSIONS if path.name.lower().endswith(ending))
-    return next((path.name[: -len(ending)] for ending in endings), None)
+    ending = image_ending(path)
+    return path.name[: -len(ending)] if ending else None
 
 
 def image_path(path: Path | str) -> Path:
@@ -35,112 +33,157 @@ def image_path(path: Path | str) -> Path:
     return Path(path)
 
 
+def is_series(path: Path) -> bool:
+    """Whether this is DICOM: a folder, or one file."""
+    return path.is_dir() or (image_ending(path) is None and dicom.is_dicom(path))
+
+
+def files_of(path: Path) -> list[Path]:
+    """All that an image is read from."""
+    if path.is_dir():
+        return [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] != "."]
+    if image_ending(path) in DETACHED:
+        return [
+            path,
+            *(
+                f
+                for f in sorted(path.parent.iterdir())
+                if f.name.startswith(f"{path.stem}.") and "raw" in f.name[len(path.stem) :].lower()
+            ),
+        ]
+    return [path]
+
+
 def read_grid(path: Path | str) -> Grid:
     """Where an image's voxels lie, from its header alone."""
-    reader = _opened(existing(path))
-    return Grid(reader.GetSize(), _to_world(reader))
+    if is_series(Path(path)):
+        return dicom.open_series(Path(path)).grid
+    with opened(path) as file:
+        return file.grid
 
 
 def read_image(path: Path | str) -> Image:
-    """A grey 3D image. Voxels that hold no number get the lowest value that there is."""
-    path = existing(path)
-    image = _read(path)
+    """A grey 3D image from a file or a DICOM folder, with NaN and CT padding filled in."""
+    if is_series(Path(path)):
+        name, image = dicom.NAME, dicom.open_series(Path(path)).image()
+    else:
+        with opened(path) as file:
+            name, image = Path(path).name, file.image()
     voxels = image.voxels
-    if voxels.ndim > 3:
-        raise InputError(f"{path.name} has several values a voxel. Save it as a grey image.")
+    if voxels.ndim > 3 or voxels.dtype.kind == "c":
+        raise InputError(
+            f"{name} has several values a voxel, as colour or 4D data does. Save one grey volume."
+        )
     if min(voxels.shape) < FEWEST_SLICES:
         size = " x ".join(map(str, voxels.shape))
-        raise InputError(f"{path.name} is only {size} voxels. Give the whole 3D scan.")
-    if voxels.dtype.kind == "f" and not (known := np.isfinite(voxels)).all():
-        voxels[~known] = voxels[known].min() if known.any() else 0
+        raise InputError(f"{name} is only {size} voxels. Give the whole 3D scan.")
+    _fill_unknown(voxels)
     if voxels.min() == voxels.max():
-        raise InputError(f"{path.name} is blank: every voxel is {voxels.min():g}.")
+        raise InputError(f"{name} is blank: every voxel is {voxels.min():g}.")
     return image
 
 
-def read_mask(path: Path | str) -> Image:
-    """1 wherever a label image, or any layer of a Slicer segmentation, holds a label."""
-    path = existing(path)
-    labels = _read(path)
-    values = np.nan_to_num(labels.voxels)
-    if values.min() < -0.5 or (values.max() > 1.5 and np.abs(values - values.round()).max() > 0.01):
-        raise InputError(f"{path.name} holds intensities, not labels. Give a segmentation.")
-    inside = values > 0.5
-    if not inside.any():
-        raise InputError(
-            f"{path.name} is empty: no voxel is labelled. Outline the structure first."
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """`image` has a fourth axis of layers. `segments` has each one's name, layer and value."""
+
+    name: str
+    image: Image
+    segments: list[tuple[str, int, int]]
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _, _ in self.segments]
+
+    def mask(self, chosen: Sequence[str] = ()) -> Image:
+        """1 in the segments with these names or label values, or in all."""
+        inside = (
+            np.zeros(self.image.voxels.shape[:3], bool) if chosen else self.image.voxels.any(axis=3)
         )
-    return labels.with_voxels(np.asarray(inside.any(axis=3) if inside.ndim == 4 else inside, "u1"))
+        for choice in chosen:
+            wanted = choice.strip().casefold()
+            found = [s for s in self.segments if s[0].casefold() == wanted]
+            found = found or [s for s in self.segments if str(s[2]) == wanted]
+            if len(found) != 1:
+                raise InputError(
+                    f'{self.name} has {"several" if found else "no"} segments "{choice}". '
+                    f"Choose among: {', '.join(self.names)}."
+                )
+            inside |= self.image.voxels[..., found[0][1]] == found[0][2]
+        if not inside.any():
+            raise InputError(
+                f"{self.name} is empty: no voxel is labelled. Outline the structure first."
+            )
+        return self.image.with_voxels(np.asarray(inside, np.uint8))
+
+
+def read_labels(path: Path | str) -> Labels:
+    """A label image of any type, or a Slicer segmentation with its layers and names."""
+    name = Path(path).name
+    with opened(path) as file:
+        image = file.image()
+        numbers = takewhile(lambda number: file.field(f"Segment{number}_ID"), count())
+        headers = [
+            [file.field(f"Segment{n}_{key}") for key in ("Name", "Layer", "LabelValue")]
+            for n in numbers
+        ]
+    values = image.voxels.reshape(*image.voxels.shape[:3], -1)
+    if values.dtype.kind == "f":
+        values = np.nan_to_num(values, posinf=0, neginf=0)
+        # Fractions up to 1 are a probability map, which rounding cuts at one half.
+        if values.max() <= 1.01 or np.abs(values - values.round()).max() < 0.01:
+            values = values.round().clip(-1, 2**30).astype(np.int32)
+    present = [np.unique(layer[layer != 0]).tolist() for layer in np.moveaxis(values, 3, 0)]
+    if values.dtype.kind not in "iu" or values.min() < 0 or max(map(len, present)) > MOST_LABELS:
+        raise InputError(f"{name} holds intensities, not labels. Give a segmentation.")
+    # Before layers were shared, Slicer gave each segment its own, with the value 1.
+    names = {
+        (layer or str(n), value or "1"): title for n, (title, layer, value) in enumerate(headers)
+    }
+    segments = [
+        (names.get((str(layer), str(value)), str(value)), layer, value)
+        for layer, found in enumerate(present)
+        for value in found
+    ]
+    return Labels(name, image.with_voxels(values), segments)
+
+
+def read_mask(path: Path | str, segments: Sequence[str] = ()) -> Image:
+    return read_labels(path).mask(segments)
 
 
 def write_image(image: Image, path: Path | str) -> None:
     """Labels are compressed; scans would take long and shrink little."""
-    if image_path(path).suffix.lower() in (".nhdr", ".mhd"):
-        raise InputError(f"Save {Path(path).name} as one file: .nrrd, .nii.gz or .mha.")
-    with replacing(path) as partial:
+    ending = image_ending(image_path(path))
+    if ending in DETACHED or not str(path).endswith(str(ending)):
+        raise InputError(f"Save {Path(path).name} as .nrrd, .nii.gz or .mha, in lower case.")
+
+    def write(partial: Path) -> None:
         sitk.WriteImage(to_itk(image), str(partial), image.voxels.dtype == np.uint8, 1)
+        with opened(partial) as written:
+            written.image()
+
+    write_with(write, path)
 
 
-def from_itk(image: sitk.Image) -> Image:
-    return Image(sitk.GetArrayFromImage(image).swapaxes(0, 2), _to_world(image))
+def _fill_unknown(voxels: Array) -> None:
+    """With their known neighbours' mean, or else as dark as the scan's own darkest tissue.
 
-
-def to_itk(image: Image) -> sitk.Image:
-    grid = image.grid
-    result = sitk.GetImageFromArray(np.ascontiguousarray(image.voxels.T))
-    result.SetOrigin(grid.origin.tolist())
-    result.SetSpacing(grid.spacing_mm.tolist())
-    result.SetDirection((grid.to_world[:3, :3] / grid.spacing_mm).ravel().tolist())
-    return result
-
-
-def _to_world(image: sitk.Image | sitk.ImageFileReader) -> Array:
-    linear = np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing()
-    return affine_matrix(linear, np.array(image.GetOrigin()))
-
-
-def _opened(path: Path) -> sitk.ImageFileReader:
-    reader = sitk.ImageFileReader()
-    reader.SetFileName(str(path))
-    with _naming_damage(path):
-        reader.ReadImageInformation()
-    if reader.GetDimension() != 3:
-        raise InputError(f"{path.name} is a {reader.GetDimension()}D image. Give one 3D volume.")
-    return reader
-
-
-def _read(path: Path) -> Image:
-    reader = _opened(path)
-    with _naming_damage(path), ExitStack() as stack:
-        if reader.HasMetaDataKey("vox_offset"):
-            _require_whole_nifti(reader, path)
-        if path.suffix == ".gz" and path.with_suffix("").exists():
-            # Asked for scan.nii.gz, ITK would read the voxels of a scan.nii beside it.
-            reader.SetFileName(str(shutil.copy(path, stack.enter_context(TemporaryDirectory()))))
-        return from_itk(reader.Execute())
-
-
-def _require_whole_nifti(reader: sitk.ImageFileReader, path: Path) -> None:
-    """ITK reads a NIfTI file that was cut short as if the rest were zeros."""
-    offset, bits = (int(float(reader.GetMetaData(key))) for key in ("vox_offset", "bitpix"))
-    needed = offset + math.prod(reader.GetSize()) * bits // 8
-    with path.open("rb") as file:
-        length = file.seek(-4, os.SEEK_END) + 4
-        stated = int.from_bytes(file.read(), "little")
-    if path.suffix.lower() == ".gz":
-        with gzip.open(path) as unpacked:
-            # A whole gzip file ends with its unpacked length, which spares unpacking it twice.
-            length = stated if stated == needed else unpacked.seek(needed)
-    if length < needed:
-        raise EOFError
-
-
-@contextmanager
-def _naming_damage(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (RuntimeError, EOFError, gzip.BadGzipFile, zlib.error):
-        raise InputError(
-            f"{path.name} cannot be read: it is damaged, or not a NIfTI, NRRD or MetaImage file. "
-            "Save or copy it again."
-        ) from None
+    Left as they are, they would set the scan's contrast and be its strongest edge.
+    """
+    unknown = ~np.isfinite(voxels) if voxels.dtype.kind == "f" else np.zeros(voxels.shape, bool)
+    if (lowest := np.min(voxels, where=~unknown, initial=0)) <= PADDING_HU:
+        below = voxels < LEAST_HU
+        # Other data this low, such as phase, fills the range above its least value.
+        if np.count_nonzero(below & (voxels > lowest)) < 0.02 * voxels.size:
+            unknown |= below
+    if not unknown.any():
+        return
+    known = voxels[~unknown]
+    voxels[unknown] = np.percentile(known[:: len(known) // 100_000 + 1], 0.5) if len(known) else 0
+    if np.count_nonzero(unknown) < 0.05 * voxels.size:
+        places = np.argwhere(unknown)
+        around = places + np.vstack([np.eye(3, dtype=int), -np.eye(3, dtype=int)])[:, None]
+        around = tuple(np.moveaxis(around.clip(0, np.array(voxels.shape) - 1), 2, 0))
+        weights = ~unknown[around] + 1e-9
+        voxels[unknown] = np.average(voxels[around], axis=0, weights=weights)

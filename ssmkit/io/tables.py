@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,19 +12,32 @@ from ssmkit.io.files import existing, write_bytes
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def read_table(path: Path) -> list[dict[str, str]]:
-    """The rows that are not blank, by heading, with the spaces around each cell removed."""
+def read_table(path: Path, *keys: str) -> list[dict[str, str]]:
+    """The rows that are not blank, by heading, with the spaces around each cell removed.
+
+    What stands above the first line with one of the headings `keys` is taken for a title.
+    """
     try:
-        text = existing(path).read_text("utf-8-sig").lstrip()
+        lines = existing(path).read_text("utf-8-sig").lstrip().split("\n")
     except UnicodeDecodeError:
         raise InputError(f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8".') from None
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    headings, *rows = [[cell.strip() for cell in line] for line in lines] or [[]]
+    cells = (
+        {cell.strip().strip('"').strip().casefold() for cell in re.split("[,;\t]", line)}
+        for line in lines
+    )
+    first = next((number for number, found in enumerate(cells) if found.intersection(keys)), 0)
+    delimiter = max(",;\t", key=re.sub('"[^"]*"', "", lines[first]).count)
+    reader = csv.reader(
+        io.StringIO("\n".join(lines[first:])), delimiter=delimiter, skipinitialspace=True
+    )
+    try:
+        headings, *rows = [[cell.strip() for cell in line] for line in reader] or [[]]
+    except csv.Error:
+        raise InputError(f"{path.name} is not a table of text. Save it as CSV.") from None
     named = [heading.casefold() for heading in headings if heading]
     if twice := next((name for name in named if named.count(name) > 1), None):
         raise InputError(f'{path.name} has two columns headed "{twice}". Rename one.')
-    for number, row in enumerate(rows, 2):
+    for number, row in enumerate(rows, first + 2):
         if any(row[len(headings) :]):
             raise InputError(f"Row {number} of {path.name} has more cells than there are headings.")
     padded = (row + [""] * len(headings) for row in rows if any(row))

@@ -10,8 +10,8 @@ from ssmkit.geometry.arrays import affine_matrix
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.spline import Spline
 from ssmkit.geometry.transform import Transform
-from ssmkit.io.files import existing, replacing
-from ssmkit.io.images import from_itk, to_itk
+from ssmkit.io.files import existing
+from ssmkit.io.itk import from_itk, to_itk, write_with
 
 
 def transform_path(path: Path | str) -> Path:
@@ -25,8 +25,7 @@ def write_transform(transform: Transform, path: Path | str) -> None:
     affine = sitk.AffineTransform(matrix[:3, :3].ravel().tolist(), matrix[:3, 3].tolist())
     parts = [Image(part.astype(float), spline.lattice.to_world) for part in spline.coefficients]
     composite = sitk.CompositeTransform([affine, sitk.BSplineTransform(list(map(to_itk, parts)))])
-    with replacing(transform_path(path)) as partial:
-        sitk.WriteTransform(composite, str(partial))
+    write_with(lambda partial: sitk.WriteTransform(composite, str(partial)), transform_path(path))
 
 
 def read_transform(path: Path | str) -> Transform:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from ssmkit.geometry.arrays import affine_matrix, apply_affine, nearest_rotation
+import numpy as np
+
+from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine, nearest_rotation
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.transform import Transform
 from ssmkit.registration.affine import align, descend
@@ -14,6 +16,8 @@ from ssmkit.registration.pins import NO_PINS, Pins
 from ssmkit.registration.similarity import Metric
 
 EVALUATIONS = 15  # a level; accuracy stops improving here
+PLACES_TRIED = 8
+THICK_SIGMA = 3.0  # voxels; a person clicks in the bulk of a structure, not at a tip
 FOCUS_SIGMA = 1.3  # voxels: attention reaches about twice this far beyond the outline
 FOCUS_MARGIN = 5  # voxels
 
@@ -54,12 +58,34 @@ class Focus:
         return cls(whole, near)
 
 
-def register_near(focus: Focus, moving: Pyramid, metric: Metric, pins: Pins = NO_PINS) -> Transform:
+def _holding(point: Array, focus: Focus, moving: Pyramid, metric: Metric) -> list[Array]:
+    """Poses that put `point` in the structure, found by trying it for each of its thick parts."""
+    weights = focus.near.image.with_voxels(focus.near.weights)
+    thickness = weights.smoothed(THICK_SIGMA * focus.near.spacing_mm, 2 * focus.near.spacing_mm)
+    places, depths = thickness.grid.points().reshape(3, -1).T, thickness.voxels.ravel()
+    distances, poses = np.full(len(places), np.linalg.norm(focus.near.grid.extent_mm)), []
+    for _ in range(PLACES_TRIED):
+        place = places[(depths**2 * distances).argmax()]
+        distances = np.minimum(distances, np.linalg.norm(places - place, axis=1))
+        poses.append(align(focus.whole, moving, metric, point + focus.whole.grid.centre - place))
+    reached = [weights.at(apply_affine(np.linalg.inv(pose), point)[:, None])[0] for pose in poses]
+    return [pose for pose, weight in zip(poses, reached, strict=True) if weight >= max(reached) / 2]
+
+
+def register_near(
+    focus: Focus, moving: Pyramid, metric: Metric, pins: Pins = NO_PINS, inside: Array | None = None
+) -> Transform:
     """The map that matches the structure best, and continues smoothly beyond it.
 
-    Neighbouring bones move differently, so the whole image is trusted only for the pose.
+    Neighbouring bones move differently, so the whole image is trusted only for the pose. The
+    structure is near `moving`'s centre, unless a point `inside` it is given.
     """
-    poses, centre = [align(focus.whole, moving, metric)], focus.near.grid.centre
+    centre = focus.near.grid.centre
+    poses = (
+        [align(focus.whole, moving, metric)]
+        if inside is None
+        else _holding(inside, focus, moving, metric)
+    )
     if pins:
         shift = (pins.moving - pins.fixed).mean(axis=0)
         poses += [align(focus.whole, moving, metric, focus.whole.grid.centre + shift)]

@@ -6,7 +6,7 @@ from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D
 
 from ssmkit.errors import InputError
-from ssmkit.geometry.arrays import apply_affine
+from ssmkit.geometry.arrays import Array, apply_affine
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh, Neighbours
 from ssmkit.geometry.polydata import from_polydata
@@ -22,10 +22,7 @@ TAUBIN_PASSES = 2
 def template_surface(outline: Image, vertices: int | None = None) -> Mesh:
     """A closed, even, smooth mesh of where `outline` (0 outside, 1 inside) exceeds one half."""
     voxel_mm = float(outline.grid.spacing_mm.min())
-    if not (outline.voxels > 0.5).any():
-        raise InputError("The outline is empty.")
-    outline = outline.cropped(outline.bounds(0.5), 3 * voxel_mm)
-    field = outline.with_voxels(outline.voxels.astype(np.float32)).padded(2)
+    field = _field(outline)
     # The voxels' own volume: a majority vote and marching cubes both shave convex shapes.
     volume = float(field.voxels.sum() * abs(np.linalg.det(field.to_world)))
     field = field.smoothed(BLUR_VOXELS * voxel_mm)
@@ -57,16 +54,32 @@ def isosurface(field: Image) -> Mesh:
     return mesh if mesh.volume_mm3 > 0 else Mesh(mesh.vertices, mesh.faces[:, ::-1].copy())
 
 
-def _main_pieces(mesh: Mesh) -> Mesh:
-    """Without stray islands, and without enclosed cavities, whose volume is negative."""
+def piece_volumes(outline: Image) -> Array:
+    """In mm³, of each closed piece of an outline. An enclosed cavity's is negative."""
+    return _pieces(isosurface(_field(outline)))[1]
+
+
+def _field(outline: Image) -> Image:
+    if not (outline.voxels > 0.5).any():
+        raise InputError("The outline is empty.")
+    outline = outline.cropped(outline.bounds(0.5), 3 * outline.grid.spacing_mm.min())
+    return outline.with_voxels(outline.voxels.astype(np.float32)).padded(2)
+
+
+def _pieces(mesh: Mesh) -> tuple[Array, Array]:
+    """The piece that each face belongs to, and each piece's volume."""
     rings, piece = Neighbours(mesh).rings, np.arange(len(mesh.vertices))
     while ((lowest := np.minimum(piece, piece[rings].min(axis=0))) != piece).any():
         piece = lowest[lowest[lowest]]
-    of_face = piece[mesh.faces[:, 0]]
-    volumes = np.bincount(of_face, mesh.cone_volumes())
-    return Mesh(
-        mesh.vertices, mesh.faces[volumes[of_face] >= SMALLEST_PIECE * volumes.max()]
-    ).compacted()
+    of_face = np.unique(piece[mesh.faces[:, 0]], return_inverse=True)[1]
+    return of_face, np.bincount(of_face, mesh.cone_volumes())
+
+
+def _main_pieces(mesh: Mesh) -> Mesh:
+    """Without stray islands and enclosed cavities."""
+    of_face, volumes = _pieces(mesh)
+    kept = volumes[of_face] >= SMALLEST_PIECE * volumes.max()
+    return Mesh(mesh.vertices, mesh.faces[kept]).compacted()
 
 
 def _onto(field: Image, mesh: Mesh, voxel_mm: float) -> Mesh:

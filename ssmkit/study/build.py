@@ -1,7 +1,6 @@
 """The order of a build, which does what is missing or stale and nothing else."""
 
 from enum import StrEnum
-from pathlib import Path
 
 from ssmkit.study import keys, mean_stage, model_stage, outline_stage
 from ssmkit.study.report import make_report
@@ -19,25 +18,25 @@ class Standing(StrEnum):
 
 
 def build(
-    state: State, runner: Runner, given: dict[str, Path], until: Stage, rebuild_mean: bool
+    state: State, runner: Runner, given: outline_stage.Given, until: Stage, rebuild_mean: bool
 ) -> Stage:
     """Gives the last stage reached, which is the mean image if there is no outline."""
     count, outlined = len(state.subjects), mean_stage.is_outlined(state)
     # A segmentation that is given was drawn on the mean image as it is now.
-    frozen = mean_stage.has_mean(state) and (outlined or "segmentation" in given)
+    frozen = mean_stage.has_mean(state) and (outlined or "segmentation" in given.files)
     new_mean = (rebuild_mean or not frozen) and not (
         mean_stage.mean_is_current(state)
         and state.records["mean"].get("excluded", []) == mean_stage.excluded(state)
     )
-    labels = sum(name != "segmentation" for name in given or state.outline)
-    goes_on = until is not Stage.MEAN and bool(given or state.outline or outlined)
+    labels = sum(name != "segmentation" for name in given.files or state.outline)
+    goes_on = until is not Stage.MEAN and bool(given.files or state.outline or outlined)
     runner.expect(
         new_mean * count * mean_stage.WORK_PER_SUBJECT
         + goes_on * (labels * outline_stage.WORK_PER_LABEL + count)
     )
-    if new_mean and "segmentation" in given and mean_stage.has_mean(state):
+    if new_mean and "segmentation" in given.files and mean_stage.has_mean(state):
         outline_stage.make_outline(state, runner, given)
-        given = {}
+        given = outline_stage.Given()
     if new_mean:
         mean_stage.make_mean(state, runner)
     elif not mean_stage.mean_is_current(state):

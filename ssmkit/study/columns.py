@@ -18,7 +18,7 @@ def add_columns(state: State, table: Path) -> list[str]:
 
     Cells that the table is silent on are kept. It adds no subject and mirrors none.
     """
-    rows = read_table(table)
+    rows = read_table(table, *NAMING)
     headings = set(map(folded, rows[0])) if rows else set()
     naming = next((heading for heading in NAMING if heading in headings), None)
     if naming is None:

@@ -1,19 +1,14 @@
 """What each result depends on. A result is stale when its key is not the one recorded with it."""
 
-import hashlib
-import json
 from dataclasses import astuple
 from pathlib import Path
 
+from ssmkit.io.files import digest as digest
 from ssmkit.study.settings import Stage
 from ssmkit.study.state import State
 from ssmkit.study.subject import Subject
 
 SUBJECT_STAGES = (Stage.REGISTRATION, Stage.WARPING, Stage.REFINEMENT)
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
 def file_key(state: State, path: Path) -> str | None:
@@ -24,20 +19,24 @@ def file_key(state: State, path: Path) -> str | None:
 
 def scan_key(state: State, subject: Subject) -> str:
     box = subject.box and [float(bound) for bound in subject.box]
-    return digest(state.scan_hash(subject), box, subject.mirrored)
+    point = [[float(x) for x in subject.point]] if subject.point else []
+    return digest(state.scan_hash(subject), box, subject.mirrored, *point)
 
 
 def mean_key(state: State) -> str:
-    return digest([scan_key(state, subject) for subject in state.subjects], state.settings.metric)
+    scans = [scan_key(state, subject) for subject in state.subjects]
+    return digest(scans, state.settings.metric, float(state.settings.size_mm))
 
 
 def outline_key(state: State) -> str:
     """Of the making of the segmentation from the files that `state.outline` names."""
     files = {name: state.hash_of(name, path) for name, path in sorted(state.outline.items())}
     if "segmentation" in files:
-        return digest(files)
+        return digest(files, *state.segments)
     scans = [scan_key(state, s) for s in state.subjects if f"label/{s.id}" in files]
-    return digest(files, scans, file_key(state, state.layout.mean), state.settings.metric)
+    return digest(
+        files, scans, file_key(state, state.layout.mean), state.settings.metric, *state.segments
+    )
 
 
 def template_key(state: State) -> str:

@@ -43,10 +43,20 @@ def outline_is_edited(state: State) -> bool:
 
 def make_mean(state: State, runner: Runner) -> None:
     if len(state.subjects) < 2:
-        count = f"only one, {state.subjects[0].path.name}" if state.subjects else "none"
+        count = f"only one, {state.subjects[0].id}" if state.subjects else "none"
         raise InputError(f"A shape model needs at least two images, and the study has {count}.")
     left_out = excluded(state)
-    scans = {s.id: s.matched for s in state.subjects if s.id not in left_out}
+    subjects, size_mm = [s for s in state.subjects if s.id not in left_out], state.settings.size_mm
+    # A crop is centred on the structure and a point only lies in it, so the two do not mix.
+    cropped = [subject for subject in subjects if subject.box or not subject.point]
+    if len(cropped) < 2 <= len(subjects) and not size_mm:
+        raise InputError(
+            "The scans have points but no boxes, so the size of the structure is not known. Give "
+            "--size-mm, the width of a cube about each point that holds it."
+        )
+    scans = {
+        s.id: partial(s.centred, size_mm) for s in (cropped if len(cropped) >= 2 else subjects)
+    }
     each = partial(runner.each, "Mean image", WORK_PER_TASK)
     try:
         mean = mean_image(scans, Metric(state.settings.metric), each)

@@ -10,6 +10,7 @@ from ssmkit.shape.model import ShapeModel
 from ssmkit.study.keys import meshes_key
 from ssmkit.study.quality import Verdict, assess, is_assessed, verdicts
 from ssmkit.study.reference import errors_due, measure_errors
+from ssmkit.study.report import make_report
 from ssmkit.study.runner import Runner
 from ssmkit.study.state import State
 
@@ -18,9 +19,13 @@ def members(state: State) -> list[str]:
     return sorted(verdict.subject for verdict in verdicts(state) if verdict.in_model)
 
 
+def model_is_made(state: State) -> bool:
+    """Whether model.npz is of the meshes that are now trusted."""
+    return state.layout.model.exists() and state.records.get("model") == _key(state)
+
+
 def model_is_current(state: State) -> bool:
-    made = state.layout.model.exists() and state.records.get("model") == _key(state)
-    return made and is_assessed(state) and not errors_due(state)
+    return model_is_made(state) and is_assessed(state) and not errors_due(state)
 
 
 def make_model(state: State, runner: Runner) -> None:
@@ -29,11 +34,12 @@ def make_model(state: State, runner: Runner) -> None:
     runner.announce("Shape model")
     layout, names = state.layout, set(members(state))
     write_table([field.name for field in fields(Verdict)], map(astuple, verdicts(state)), layout.qa)
-    if model_is_current(state):
+    if model_is_made(state):
         return
     for made in (layout.model, layout.scores, layout.report):
         made.unlink(missing_ok=True)
     if len(names) < 2:
+        make_report(state, runner)
         raise InputError(f"Fewer than two subjects can be used for a model. {layout.qa} says why.")
     subjects = (subject for subject in state.subjects if subject.id in names)
     meshes = {s.id: s.on_cohort_side(read_mesh(layout.mesh(s.id))) for s in subjects}

@@ -1,6 +1,7 @@
 """The segmentation of the mean image: read, checked, saved and never lost."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,19 +25,17 @@ def share_inside(mask: Image, grid: Grid) -> float:
     return float(grid.contains(apply_affine(mask.to_world, sample)).mean())
 
 
-def read_label(path: Path | str, subject: Subject) -> Image:
-    label = read_mask(path)
+def require_on_scan(label: Image, path: Path, subject: Subject) -> None:
     if subject.path.exists() and share_inside(label, read_grid(subject.path)) < LEAST_INSIDE:
         raise InputError(
-            f"{Path(path).name} does not lie on the scan of {subject.id}. Check that it is that "
+            f"{path.name} does not lie on the scan of {subject.id}. Check that it is that "
             "subject's label."
         )
-    return label
 
 
-def placed(path: Path, mean: Grid) -> Image:
+def placed(path: Path, mean: Grid, segments: Sequence[str] = ()) -> Image:
     """A segmentation file on the mean image's grid, from 0 outside to 1 inside."""
-    mask = read_mask(path)
+    mask = read_mask(path, segments)
     if (inside := share_inside(mask, mean)) < LEAST_INSIDE:
         raise InputError(
             f"{path.name} does not lie on the mean image: {1 - inside:.0%} of it is outside. Draw "

@@ -20,7 +20,7 @@ from ssmkit.study.runner import Runner
 from ssmkit.study.settings import Stage
 from ssmkit.study.state import State
 from ssmkit.study.subject import Subject
-from ssmkit.study.tasks import find_flip
+from ssmkit.study.tasks import find_fault
 
 FLIP_WORK = 0.5
 
@@ -95,12 +95,12 @@ def assess(state: State, runner: Runner) -> None:
     signs = [read_array(layout.signs(subject.id)) for subject in subjects]
     measured = [name for name in SIGNS if name != "novelty"]
     means = {name: np.array([s[name].mean(dtype=float) for s in signs]) for name in measured}
-    flips = _flips(state, runner, subjects, means["mismatch"])
-    trusted = risks(means | {"novelty": np.zeros(len(signs))}, flips)[0] < HELD_BACK_RISK
+    faults = _faults(state, runner, subjects, means["mismatch"])
+    trusted = risks(means | {"novelty": np.zeros(len(signs))}, faults)[0] < HELD_BACK_RISK
     shapes = np.array([s.on_cohort_side(read_mesh(layout.mesh(s.id))).vertices for s in subjects])
     novelty = left_out_distances(shapes, trusted, np.array([s.person for s in subjects]))
     means["novelty"] = novelty.mean(axis=1)
-    for subject, risk, reason in zip(subjects, *risks(means, flips), strict=True):
+    for subject, risk, reason in zip(subjects, *risks(means, faults), strict=True):
         state.results[subject.id] |= {"risk": min(round(float(risk), 4), 0.9999), "reason": reason}
 
     neighbours, doubts = Neighbours(read_mesh(layout.surface)), np.empty(novelty.shape, np.uint8)
@@ -115,19 +115,21 @@ def assess(state: State, runner: Runner) -> None:
     state.records["quality"] = {"key": _key(state), "subjects": [s.id for s in subjects]}
 
 
-def _flips(state: State, runner: Runner, subjects: list[Subject], mismatches: Array) -> list[str]:
+def _faults(state: State, runner: Runner, subjects: list[Subject], mismatches: Array) -> list[str]:
+    """Tries flipping the scans that match poorly, unless a person has shown where to look."""
     doubted = set(suspects(dict(zip((s.id for s in subjects), mismatches, strict=True))))
-    task = partial(find_flip, state.layout.folder, surface_key(state), state.settings.metric)
+    doubted -= {s.id for s in subjects if s.point or state.pins(s)}
+    task = partial(find_fault, state.layout.folder, surface_key(state), state.settings.metric)
+    results = state.results
     tasks = {
         s.id: partial(task, s)
         for s in subjects
-        if s.id in doubted and "flip" not in state.results[s.id] and s.path.exists()
+        if s.id in doubted and not results[s.id].keys() & {"flip", "fault"} and s.path.exists()
     }
     for name, flip in runner.each("Checking orientations", FLIP_WORK, tasks, essential=False):
-        state.results[name]["flip"] = flip
-    # Someone who has placed landmarks knows better than a search from the scan's centre.
-    asked = (s.id in doubted and not state.pins(s) for s in subjects)
-    return [state.results[s.id].get("flip", "") * a for s, a in zip(subjects, asked, strict=True)]
+        results[name]["flip"] = flip
+    flips = {name: results[name].get("flip", "") for name in doubted}
+    return [results[s.id].get("fault") or flips.get(s.id, "") for s in subjects]
 
 
 def _key(state: State) -> str:

@@ -7,13 +7,13 @@ import numpy as np
 
 from ssmkit.errors import InputError
 from ssmkit.io.arrays import write_array
-from ssmkit.io.images import image_name, read_grid
+from ssmkit.io.images import image_name, read_grid, read_labels
 from ssmkit.io.meshes import read_mesh
 from ssmkit.segmentation.accuracy import distances_mm, surface_error_mm
 from ssmkit.segmentation.surface import isosurface
 from ssmkit.study.keys import meshes_key
 from ssmkit.study.layout import Layout
-from ssmkit.study.outline import read_label
+from ssmkit.study.outline import require_on_scan
 from ssmkit.study.quality import finished
 from ssmkit.study.runner import Runner
 from ssmkit.study.state import State
@@ -47,7 +47,7 @@ def errors_due(state: State) -> dict[str, str]:
             label == state.hashes.get(f"label/{name}", [None])[0]
             and f"label/{name}" in state.outline
         )
-        key = meshes_key(state, [name], label) if label and not given else None
+        key = meshes_key(state, [name], label, state.segments) if label and not given else None
         if result.get("errors", {}).get("key") != key:
             result.pop("errors", None)
             due |= {name: key} if key else {}
@@ -60,7 +60,7 @@ def measure_errors(state: State, runner: Runner) -> None:
         if "errors" not in result:
             layout.errors(name).unlink(missing_ok=True)
     tasks = {
-        s.id: partial(_measure, layout, s, state.references[s.id])
+        s.id: partial(_measure, layout, s, state.references[s.id], state.segments)
         for s in state.subjects
         if s.id in due
     }
@@ -70,8 +70,10 @@ def measure_errors(state: State, runner: Runner) -> None:
         state.results[name]["errors"] = {"key": key, "mm": measured.get(name, [])}
 
 
-def _measure(layout: Layout, subject: Subject, path: Path) -> list[float]:
-    label, scanned = read_label(path, subject), read_grid(subject.path)
+def _measure(layout: Layout, subject: Subject, path: Path, segments: list[str]) -> list[float]:
+    labels, scanned = read_labels(path), read_grid(subject.path)
+    label = labels.mask(segments if len(labels.names) > 1 else ())
+    require_on_scan(label, path, subject)
     inside = label.cropped(label.bounds(0), 0)
     truth = isosurface(inside.with_voxels(inside.voxels.astype(np.float32)).padded(1))
     mesh, warped = read_mesh(layout.mesh(subject.id)), read_mesh(layout.warped(subject.id))

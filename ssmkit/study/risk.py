@@ -11,7 +11,6 @@ import numpy as np
 
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.mesh import Neighbours
-from ssmkit.registration.flips import FLIPS
 
 
 @dataclass(frozen=True)
@@ -44,10 +43,10 @@ FULL_DOUBT = 3.0  # times the cohort's typical vertex
 DOUBT_PASSES = 4
 
 
-def risks(means: dict[str, Array], flips: Sequence[str]) -> tuple[Array, list[str]]:
+def risks(means: dict[str, Array], faults: Sequence[str]) -> tuple[Array, list[str]]:
     """From each sign's (N,) means over the vertices: risks from 0 to 1, and their reasons.
 
-    `flips` says of each subject how its scan would match better, if it would.
+    `faults` has, for each subject, a sentence on what is plainly wrong with its scan, or "".
     """
     logs = np.log([means[name] + sign.floor for name, sign in SIGNS.items()])
     weights = np.array([sign.weight for sign in SIGNS.values()])
@@ -56,9 +55,9 @@ def risks(means: dict[str, Array], flips: Sequence[str]) -> tuple[Array, list[st
     hopeless = means["mismatch"] > HOPELESS_MISMATCH
     suspicion[hopeless] = np.maximum(suspicion[hopeless], 2 * CLEAR_FAILURE)
     parts[hopeless, 0] = suspicion[hopeless]
-    suspicion += np.array(list(map(bool, flips))) * (2 * CLEAR_FAILURE - suspicion).clip(0)
+    suspicion += np.array(list(map(bool, faults))) * (2 * CLEAR_FAILURE - suspicion).clip(0)
     risk = 1 / (1 + np.exp(2 * (CLEAR_FAILURE - suspicion)))
-    return risk, [_reason(*row) for row in zip(risk, parts, flips, strict=True)]
+    return risk, [f or _reason(r, p) for f, r, p in zip(faults, risk, parts, strict=True)]
 
 
 def local_doubt(signs: dict[str, Array], means: dict[str, Array], neighbours: Neighbours) -> Array:
@@ -71,12 +70,7 @@ def local_doubt(signs: dict[str, Array], means: dict[str, Array], neighbours: Ne
     return np.asarray(np.maximum(doubt, signs["tangled"]).clip(0, 1))
 
 
-def _reason(risk: float, parts: Array, flip: str) -> str:
-    if flip:
-        remedy = (
-            "Mirror it if it is of the other side" if flip == FLIPS[0] else "Check its orientation"
-        )
-        return f"The scan matches the others better when flipped {flip}. {remedy}."
+def _reason(risk: float, parts: Array) -> str:
     if risk < CHECK_RISK:
         return ""
     words = [sign.words for sign in SIGNS.values()]

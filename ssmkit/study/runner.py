@@ -12,6 +12,7 @@ from ssmkit.errors import CancelledError, InputError
 from ssmkit.study.pool import WorkerDiedError
 from ssmkit.study.progress import Monitor, Progress
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 CANCEL_POLL_SECONDS = 0.05
 TASKS_AHEAD = 3  # a worker; more would only pile finished images up in memory
 EARLIEST_ESTIMATE = 0.05  # of the work; until then, start-up swamps the rate
@@ -44,7 +45,7 @@ class Runner:
         tasks: Mapping[str, Callable[[], Any]],
         essential: bool = True,
     ) -> Iterator[tuple[str, Any]]:
-        """The results in order. A task that fails is left out; if `essential`, its subject fails."""
+        """The results in order. One that fails is left out; if `essential`, its subject fails."""
         waiting = iter(tasks.items())
         running: deque[tuple[str, Future[Any]]] = deque()
         for done in range(len(tasks)):
@@ -67,12 +68,14 @@ class Runner:
             raise CancelledError("Cancelled. What was finished is kept; build again to go on.")
 
     def _fail(self, stage: str, name: str, error: BaseException, essential: bool) -> None:
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
             raise error
         if isinstance(error, InputError):
             reason = str(error)
         elif isinstance(error, WorkerDiedError | MemoryError):
             reason = "Its process ended early, perhaps out of memory. Crop it, or use fewer jobs."
+        elif isinstance(error, OSError):  # whose own text has the path
+            reason = f"One of its files could not be used: {error.strerror}."
         else:
             reason = f"It met an unexpected error ({type(error).__name__}: {error})."
         if essential:

@@ -25,17 +25,23 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True)
 class Settings:
-    """`vertices` of 0 makes the mesh as fine as the image. `scaling` takes size out."""
+    """`vertices` of 0 makes the mesh as fine as the image. `scaling` takes size out.
+
+    `size_mm` is the width of the cube around each subject's point, if no scan is cropped.
+    """
 
     metric: str = METRICS[0]
     vertices: int = 0
     refine: bool = True
     scaling: bool = True
     seed: int = 0
+    size_mm: float = 0
 
     def __post_init__(self) -> None:
         if self.metric not in METRICS:
             raise InputError(f"The metric is {' or '.join(METRICS)}, not {self.metric}.")
+        if not 0 <= self.size_mm < 2000:
+            raise InputError(f"The size is a width in millimetres, not {self.size_mm}.")
         if self.vertices and not VERTICES[0] <= self.vertices <= VERTICES[1]:
             raise InputError(
                 f"A mesh has {VERTICES[0]} to {VERTICES[1]:,} vertices, not {self.vertices}."

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from ssmkit.errors import InputError
-from ssmkit.io.files import fingerprint, require_known_version, write_bytes
+from ssmkit.io.files import digest, fingerprint, require_known_version, write_bytes
+from ssmkit.io.images import files_of
 from ssmkit.study.layout import Layout
 from ssmkit.study.reviews import Decision, Pin, Review, read_reviews
 from ssmkit.study.settings import Settings
@@ -53,6 +54,7 @@ class State:
                     entry["box"] and tuple(entry["box"]),
                     entry["mirrored"],
                     entry["columns"],
+                    entry.get("point") and tuple(entry["point"]),
                 )
                 for entry in data["subjects"]
             ]
@@ -84,7 +86,13 @@ class State:
             self.layout.sources,
         )
         subjects = [
-            {"id": s.id, "box": s.box, "mirrored": s.mirrored, "columns": dict(s.columns)}
+            {
+                "id": s.id,
+                "box": s.box,
+                "point": s.point,
+                "mirrored": s.mirrored,
+                "columns": dict(s.columns),
+            }
             for s in self.subjects
         ]
         data = {
@@ -104,6 +112,16 @@ class State:
             examples = ", ".join(subject.id for subject in self.subjects[:3])
             raise InputError(f'The study has no subject "{name}". Its ids begin: {examples}.')
         return found
+
+    @property
+    def used_ids(self) -> set[str]:
+        """Past ones too, whose reviews must not pass to a newcomer."""
+        return {name.partition("/")[2] for name in self.hashes} | self.reviews.keys()
+
+    @property
+    def segments(self) -> list[str]:
+        """The names or label values that were chosen from the outline's files; none means all."""
+        return list(self.records.get("segments", []))
 
     def scan_hash(self, subject: Subject) -> str | None:
         return self.hash_of(f"scan/{subject.id}", subject.path)
@@ -128,10 +146,13 @@ class State:
         An input that has gone keeps its last one: what was made from it is no less true.
         """
         with suppress(OSError):
-            status = path.stat()
-            stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
-            if self.hashes.get(name, [])[1:] != stamp:
-                self.hashes[name] = [fingerprint(path), *stamp]
+            files = files_of(path)
+            stamp = digest(
+                [(s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for s in map(Path.stat, files)]
+            )
+            if self.hashes.get(name, [])[1:] != [stamp]:
+                parts = sorted(map(fingerprint, files))
+                self.hashes[name] = [parts[0] if len(parts) == 1 else digest(parts), stamp]
         return str(self.hashes[name][0]) if name in self.hashes else None
 
 

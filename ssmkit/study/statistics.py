@@ -9,8 +9,7 @@ from ssmkit.shape.design import Comparison
 from ssmkit.shape.effects import Effect, shape_effect
 from ssmkit.shape.permutation import PERMUTATIONS
 from ssmkit.shape.variables import Kind
-from ssmkit.study.keys import meshes_key
-from ssmkit.study.model_stage import members
+from ssmkit.study.model_stage import model_is_made
 from ssmkit.study.quality import verdicts
 from ssmkit.study.state import State
 
@@ -29,8 +28,7 @@ def study_effect(
     Subjects that are not in the model are among those left out.
     """
     # A new person column makes the risks stale, but not the model, and must not block the question.
-    key = meshes_key(state, members(state), state.settings.scaling)
-    if not state.layout.model.exists() or state.records.get("model") != key:
+    if not model_is_made(state):
         raise InputError("The study's shape model is missing or out of date. Build it first.")
     model = read_model(state.layout.model)
     found = shape_effect(

@@ -1,6 +1,6 @@
 """A cohort, and everything made from it, in one folder."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from ssmkit.io.images import read_image
 from ssmkit.io.meshes import read_mesh
 from ssmkit.io.models import read_model
 from ssmkit.io.transforms import read_transform
+from ssmkit.shape.effects import Effect
 from ssmkit.shape.model import ShapeModel
 from ssmkit.study.build import Standing, build, standings
 from ssmkit.study.cohort import Images, checked_cohort, find_subjects
@@ -32,6 +33,7 @@ from ssmkit.study.reviews import Decision, Pin, Review, changing_reviews
 from ssmkit.study.runner import Runner
 from ssmkit.study.settings import Settings, Stage
 from ssmkit.study.state import State
+from ssmkit.study.statistics import study_effect
 from ssmkit.study.subject import Subject
 
 
@@ -63,7 +65,7 @@ class Study:
         if layout.state.exists():
             with study._changing() as state:
                 chosen = replace(state.settings, **settings)
-                subjects = checked_cohort(find_subjects(images, state.subjects))
+                subjects = checked_cohort(find_subjects(images, state.subjects, state.used_ids))
                 state.settings, state.subjects = chosen, subjects or state.subjects
         else:
             state = State(layout, Settings(**settings), checked_cohort(find_subjects(images)))
@@ -88,7 +90,7 @@ class Study:
 
     def add_subjects(self, images: Images) -> None:
         with self._changing() as state:
-            added = find_subjects(images, state.subjects)
+            added = find_subjects(images, state.subjects, state.used_ids)
             again = {(subject.id, subject.path.resolve()) for subject in added}
             kept = [s for s in state.subjects if (s.id, s.path.resolve()) not in again]
             state.subjects = checked_cohort(kept + added)
@@ -99,7 +101,9 @@ class Study:
             state.subjects = [subject for subject in state.subjects if subject.id not in leaving]
 
     def change_subject(self, name: str, **changes: Any) -> None:
-        """Set a subject's `box` or `mirrored`."""
+        """Set a subject's `mirrored`, `columns`, and `box` or `point`, which replace each other."""
+        if changes.get("box") or changes.get("point"):
+            changes = {"box": None, "point": None} | changes
         with self._changing() as state:
             changed = replace(state.subject(name), **changes)
             state.subjects = [changed if s.id == name else s for s in state.subjects]
@@ -109,6 +113,7 @@ class Study:
         segmentation: Path | str | None = None,
         labels: Mapping[str, Path | str] | None = None,
         *,
+        segments: Sequence[str | int] = (),
         until: Stage | str = Stage.MODEL,
         rebuild_mean: bool = False,
         jobs: int | None = None,
@@ -117,8 +122,8 @@ class Study:
         """Do what is missing or stale, and give the model if the build got that far.
 
         The outline is a `segmentation` drawn on the mean image, or `labels` by subject id; the
-        study remembers it. With none, the build stops after the mean image. Subjects that could
-        not be done are left in `failures`, with the reasons.
+        study remembers it. `segments` chooses among its names or label values. With no outline, the
+        build stops after the mean image. Why any subject could not be done is left in `failures`.
         """
         if jobs is not None and jobs < 1:
             raise InputError(f"The number of jobs is at least 1, not {jobs}.")
@@ -126,8 +131,9 @@ class Study:
         with self._changing() as state, ProcessPool(jobs) as pool:
             for leftover in self.layout.folder.rglob(f"{PARTIAL}*"):
                 leftover.unlink()
-            given = given_outline(state, segmentation, labels or {})
             runner = Runner(pool, jobs, monitor or Monitor())
+            chosen = [segments] if isinstance(segments, str) else list(map(str, segments))
+            given = given_outline(state, runner, segmentation, labels or {}, chosen)
             self.failures = runner.failures
             reached = build(state, runner, given, Stage(until), rebuild_mean)
         return self.model() if reached is Stage.MODEL else None
@@ -135,6 +141,10 @@ class Study:
     def standings(self) -> dict[Stage, Standing]:
         """Whether each stage is to do, stale or done."""
         return standings(State.load(self.layout))
+
+    def effect(self, column: str, covariates: Sequence[str] = (), **options: Any) -> Effect:
+        """How shape depends on a column of the cohort table, with a permutation test."""
+        return study_effect(State.load(self.layout), column, covariates, **options)
 
     def verdicts(self) -> list[Verdict]:
         """The rows of qa.csv, worst first."""

@@ -1,6 +1,7 @@
 """One scan of a cohort."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import product
@@ -10,18 +11,23 @@ import numpy as np
 
 from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import Array
+from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.io.images import FEWEST_SLICES, read_image
+from ssmkit.shape.effects import person_of
 
 MIRROR = np.diag([-1.0, 1, 1, 1])
-UNFIT_FOR_A_FILE_NAME = re.compile(r'^$|^\.|[<>:"/\\|?*\x00-\x1f]|.{121}')
+UNFIT_FOR_A_FILE_NAME = re.compile(
+    r'^$|^\.|[<>:"/\\|?*\x00-\x1f]|.{121}|(?i:^(con|prn|aux|nul|com\d|lpt\d)(\.|$))'
+)
 
 
 @dataclass(frozen=True)
 class Subject:
     """`box` is the part of the scan to use: least x, y, z, then greatest, in LPS millimetres.
 
+    Or `point` is one place inside the structure, from which it is found in an uncropped scan.
     A `mirrored` subject is of the other side. `columns` are the cohort table's other cells.
     """
 
@@ -30,6 +36,7 @@ class Subject:
     box: tuple[float, ...] | None = None
     mirrored: bool = False
     columns: Mapping[str, str] = field(default_factory=dict)
+    point: tuple[float, ...] | None = None
 
     def __post_init__(self) -> None:
         if UNFIT_FOR_A_FILE_NAME.search(self.id):
@@ -39,6 +46,13 @@ class Subject:
             )
         if self.box and (len(self.box) != 6 or not np.less(self.box[:3], self.box[3:]).all()):
             raise InputError(f"The box of {self.id} must be the least x, y, z, then the greatest.")
+        if self.point and (len(self.point) != 3 or not np.isfinite(self.point).all()):
+            raise InputError(f"The point of {self.id} must be three numbers: x, y and z.")
+
+    @property
+    def file_id(self) -> str:
+        """Alike for ids that Windows or macOS would take for one file name."""
+        return unicodedata.normalize("NFC", self.id).casefold()
 
     @property
     def reflection(self) -> Array:
@@ -48,21 +62,40 @@ class Subject:
     @property
     def person(self) -> str:
         """Alike for scans of one person."""
-        name = self.columns.get("person", "").strip().casefold()
-        return f"person {name}" if name else f"subject {self.id}"
+        return person_of(self.id, self.columns)
 
     def on_cohort_side(self, mesh: Mesh) -> Mesh:
         return Mesh(mesh.vertices * (-1, 1, 1), mesh.faces[:, ::-1]) if self.mirrored else mesh
 
-    def scan(self) -> Image:
-        """The cropped scan, in the subject's own space."""
+    def scan(self, size_mm: float = 0) -> Image:
+        """In the subject's own space, cropped to its box or to `size_mm` about its point."""
+        if not self.path.exists():
+            raise InputError(
+                f"The scan of {self.id} is no longer where it was. Give the images again."
+            )
         image = read_image(self.path)
         if self.box:
             corners = np.array(list(product(*np.reshape(self.box, (2, 3)).T)))
             image = image.cropped(corners, 0)
             if min(image.voxels.shape) < FEWEST_SLICES:
                 raise InputError(f"The box of {self.id} misses its scan. Place the box again.")
+        elif self.point:
+            point = np.array([self.point])
+            if not image.grid.contains(point).all():
+                raise InputError(
+                    f"The point of {self.id} misses its scan. It is in LPS millimetres: "
+                    "negate Slicer's R and A."
+                )
+            image = image.cropped(point, size_mm / 2) if size_mm else image
         return image.reoriented()
+
+    def centred(self, size_mm: float) -> Image:
+        """As `matched`, with a subject's point in the middle even where its scan ends sooner."""
+        scan = self.scan(size_mm)
+        if self.point and not self.box:
+            spacing = float(scan.grid.spacing_mm.min())
+            scan = scan.resampled(Grid.covering(np.array(self.point), np.full(3, size_mm), spacing))
+        return self.matched(scan)
 
     def matched(self, scan: Image | None = None) -> Image:
         """The scan as registration sees it: mirrored, if need be, to the cohort's side."""

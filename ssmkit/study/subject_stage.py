@@ -40,8 +40,8 @@ def make_subjects(state: State, runner: Runner, until: Stage) -> None:
     first = next((s for s in TITLES if any(s in due[name] for name in tasks)), Stage.REGISTRATION)
     runner.expect(len(tasks))
     saved = time.monotonic()
-    for name, _ in runner.each(TITLES[first], 1, tasks):
-        state.results[name] |= {stage: wanted[name][stage] for stage in due[name]}
+    for name, found in runner.each(TITLES[first], 1, tasks):
+        state.results[name] |= {stage: wanted[name][stage] for stage in due[name]} | found
         if time.monotonic() > saved + SAVE_SECONDS:
             state.save()
             saved = time.monotonic()

@@ -16,7 +16,7 @@ from ssmkit.io.images import read_image, read_mask
 from ssmkit.io.meshes import read_mesh
 from ssmkit.io.polydata import write_mesh
 from ssmkit.io.transforms import read_transform, write_transform
-from ssmkit.registration.flips import better_flip
+from ssmkit.registration.flips import FLIPS, better_flip
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference
 from ssmkit.registration.mismatch import local_mismatch
@@ -34,6 +34,8 @@ from ssmkit.study.settings import Settings, Stage
 from ssmkit.study.subject import Subject
 
 HELD_REACH_VOXELS = 3.0  # registration has done the broad part of a dragged point's move
+POINT_CROP = 1.5  # times the mean image's width, as a point may be anywhere in the structure
+UNCROPPED = 2.2  # times the mean image's extent
 ROUGH_SHRINK = 2  # the first carrying of a label only has to show where to look
 
 
@@ -60,6 +62,9 @@ class Template:
     def boundary(self) -> Boundary:
         return Boundary.seen_in(self.reference.image, self.surface)
 
+    def scan_of(self, subject: Subject) -> Image:
+        return normalised(subject.scan(POINT_CROP * self.reference.grid.extent_mm.max()))
+
 
 @lru_cache(maxsize=1)
 def _template(folder: Path, key: str) -> Template:
@@ -68,16 +73,31 @@ def _template(folder: Path, key: str) -> Template:
 
 
 def carry_label(
-    folder: Path, key: str, metric: str, rough: Image | None, subject: Subject, label: Path
+    folder: Path,
+    key: str,
+    metric: str,
+    segments: list[str],
+    rough: Image | None,
+    subject: Subject,
+    label: Path,
 ) -> tuple[Array, Array]:
     """A subject's vote on the mean image; the closer for being given a `rough` outline."""
-    reference, scan = _template(folder, key).reference, subject.scan()
-    moving = Pyramid(normalised(subject.matched(scan)))
+    template = _template(folder, key)
+    reference, scan, mask = (
+        template.reference,
+        template.scan_of(subject),
+        read_mask(label, segments),
+    )
+    moving = Pyramid(subject.matched(scan))
     if rough:
-        transform = register_near(Focus.on(reference, rough), moving, Metric(metric))
+        transform = register_near(
+            Focus.on(reference, rough), moving, Metric(metric), inside=_inside(subject)
+        )
     else:
+        if subject.point:
+            moving = Pyramid(normalised(subject.centred(reference.grid.extent_mm.max())))
         transform = register_whole(reference, moving, Metric(metric), ROUGH_SHRINK)
-    return vote(read_mask(label), scan.grid, _own_side(transform, subject).on(reference.grid))
+    return vote(mask, scan.grid, _own_side(transform, subject).on(reference.grid))
 
 
 def process(
@@ -87,16 +107,18 @@ def process(
     subject: Subject,
     pins: tuple[Pin, ...],
     stages: list[Stage],
-) -> None:
-    """Do these of a subject's stages."""
+) -> dict[str, str]:
+    """Do these of a subject's stages. Gives a "fault" if its scan has a plain one."""
     template, name, metric = _template(folder, key), subject.id, Metric(settings.metric)
     layout = template.layout
     if stages != [Stage.WARPING]:
-        scan = normalised(subject.scan())
+        scan = template.scan_of(subject)
     if Stage.REGISTRATION in stages:
         pairs = _pairs(pins)
         pairs = Pins(pairs.fixed, apply_affine(subject.reflection, pairs.moving))
-        transform = register_near(template.focus, Pyramid(subject.matched(scan)), metric, pairs)
+        transform = register_near(
+            template.focus, Pyramid(subject.matched(scan)), metric, pairs, _inside(subject)
+        )
         transform = _own_side(transform, subject)
         write_transform(transform, layout.transform(name))
     else:
@@ -109,10 +131,22 @@ def process(
         mesh = _through(mesh, template, _pairs([pin for pin in pins if pin.held]))
         write_mesh(mesh, layout.mesh(name))
         write_array(_signs(template, scan, transform, warped, mesh, metric), layout.signs(name))
+    if Stage.REGISTRATION in stages and not (pins or subject.box or subject.point):
+        # A whole spine has a vertebra near its centre too, and nothing says that it is the one.
+        sizes = scan.grid.extent_mm / template.reference.grid.extent_mm
+        if sizes.max() > UNCROPPED:
+            return {"fault": "The scan is much larger than the others. Give it a box or a point."}
+    return {}
 
 
-def find_flip(folder: Path, key: str, metric: str, subject: Subject) -> str:
-    return better_flip(_template(folder, key).reference, subject.matched(), Metric(metric))
+def find_fault(folder: Path, key: str, metric: str, subject: Subject) -> str:
+    flip = better_flip(_template(folder, key).reference, subject.matched(), Metric(metric))
+    remedy = "Mirror it if it is of the other side" if flip == FLIPS[0] else "Check its orientation"
+    return flip and f"The scan matches the others better when flipped {flip}. {remedy}."
+
+
+def _inside(subject: Subject) -> Array | None:
+    return apply_affine(subject.reflection, np.array(subject.point)) if subject.point else None
 
 
 def _pairs(pins: Sequence[Pin]) -> Pins:

@@ -26,6 +26,26 @@ def add_options(parser: ArgumentParser) -> None:
         default=[],
         help="drawn on a subject's scan instead; repeat it to fuse several",
     )
+    add_each = partial(add, action="append", default=[])
+    add_each("--segment", metavar="NAME", help="a name or label value to use (default: all)")
+    add_each(
+        "--box",
+        metavar="ID=X,Y,Z,X,Y,Z",
+        type=_numbers,
+        help="crop a scan to two corners, in LPS mm",
+    )
+    add_each(
+        "--point",
+        metavar="ID=X,Y,Z",
+        type=_numbers,
+        help="or find the structure from a point in it",
+    )
+    add(
+        "--size-mm",
+        metavar="MM",
+        type=float,
+        help="the cube to take about each point, if no scan is cropped",
+    )
     add("--reference", metavar="DIR", type=path, help="true labels, to measure the meshes against")
     add("--rebuild-mean", action="store_true", help="remake it, and carry the outline over")
     add("--until", choices=list(map(str, Stage)), default=Stage.MODEL, help="the last stage to do")
@@ -51,6 +71,13 @@ def run(options: Namespace, monitor: Monitor) -> int:
     study = Study.create(options.folder, options.images or (), **settings)
     if options.add:
         study.add_subjects(options.add)
+    for name, corners in options.box:
+        pairs = list(zip(corners[:3], corners[3:], strict=False))
+        study.change_subject(
+            name, box=(*map(min, pairs), *map(max, pairs)) if len(corners) == 6 else corners
+        )
+    for name, point in options.point:
+        study.change_subject(name, point=point)
     if options.reference:
         study.set_references(options.reference)
     if left := sorted(before - {subject.id for subject in study.subjects}):
@@ -61,12 +88,23 @@ def run(options: Namespace, monitor: Monitor) -> int:
     model = study.build(
         options.segmentation,
         labels,
+        segments=options.segment,
         until=options.until,
         rebuild_mean=options.rebuild_mean,
         jobs=options.jobs,
         monitor=monitor,
     )
     return summarise(study, model, monitor)
+
+
+def _numbers(text: str) -> tuple[str, tuple[float, ...]]:
+    name, _, numbers = text.rpartition("=")
+    try:
+        return name, tuple(map(float, numbers.split(",")))
+    except ValueError:
+        raise ArgumentTypeError(
+            f'"{text}" must be an id, then =, then numbers with commas'
+        ) from None
 
 
 def _label(text: str) -> tuple[str, Path]:

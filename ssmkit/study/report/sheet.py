@@ -42,16 +42,12 @@ def strips(state: State, runner: Runner, names: list[str]) -> dict[str, bytes]:
         if name not in kept or not _still_serves(vertex, doubts):
             spot = int(doubts.argmax()) if doubts.max() >= DOUBTFUL else None
             due[name], tasks[name] = [key, spot], partial(draw, subject, mesh, spot)
-    # A picture that fails, even by ending its worker, is not a subject that failed.
-    failures, runner.failures = runner.failures, {}
-    try:
-        runner.expect(WORK * len(tasks))
-        for name, data in runner.each("Report", WORK, tasks):
-            if data:
-                write_bytes(data, folder / f"{name}.jpg")
-                kept[name] = due[name]
-    finally:
-        runner.failures, state.records["pictures"] = failures, kept
+    runner.expect(WORK * len(tasks))
+    state.records["pictures"] = kept
+    for name, data in runner.each("Report", WORK, tasks, essential=False):
+        if data:
+            write_bytes(data, folder / f"{name}.jpg")
+            kept[name] = due[name]
     for file in folder.glob("*.jpg"):
         if file.stem not in kept:
             file.unlink()

@@ -1,0 +1,65 @@
+"""How far the surfaces move when real scans are saved in other ways, or are not cropped.
+
+python benchmarks/formats.py
+"""
+
+import sys
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from build import SHARED, cohort, scored
+
+import ssmkit
+from ssmkit.geometry.arrays import apply_affine
+from ssmkit.io.images import read_mask
+from ssmkit.segmentation.accuracy import distances_mm
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "Testing"))
+from saving import WAYS
+
+LEVELS = {"T12": 19, "L1": 20, "L2": 21, "L3": 22, "L4": 23, "L5": 24}
+
+
+def built(folder: Path, images: object, labels: Path, given: list[str]) -> ssmkit.Study:
+    study = ssmkit.Study.create(folder, images)
+    study.build(labels={name: labels / f"{name}.nii.gz" for name in given})
+    return study
+
+
+def resaved(clean: ssmkit.Study, folder: Path, labels: Path, given: list[str]) -> None:
+    ways, subjects = cycle(save for way, save in WAYS.items() if way != "NaN"), []
+    for subject in clean.subjects:
+        path = next(ways)(ssmkit.read_image(subject.path), folder / subject.id)
+        subjects.append(ssmkit.Subject(subject.id, path))
+    other = built(folder / "resaved", subjects, labels, given)
+    moves = [distances_mm(other.mesh(s.id).vertices, clean.mesh(s.id)).mean() for s in subjects]
+    print(f"  saved in other ways: {np.mean(moves):.3f} mm on average, at most {max(moves):.3f}")
+
+
+def clicked(study: ssmkit.Study, labels: Path, given: list[str]) -> None:
+    """Each vertebra of the whole spines, from a random point of its label."""
+    rng, subjects = np.random.default_rng(0), []
+    for subject in study.subjects:
+        person, level = subject.id.split("_")
+        scan = SHARED / f"data/vertebrae/scans/sub-{person}_ct.nii.gz"
+        if scan.exists() and subject.id not in given:
+            label = read_mask(str(scan).replace("_ct", "_seg-vert_msk"), [str(LEVELS[level])])
+            point = apply_affine(label.to_world, rng.choice(np.argwhere(label.voxels)))
+            subjects.append(ssmkit.Subject(subject.id, scan, point=tuple(point)))
+    others = [s.id for s in study.subjects if s.id not in {subject.id for subject in subjects}]
+    print(f"  cropped: {scored(study.layout.folder / 'meshes', labels, others)}")
+    ssmkit.Study.create(study.layout.folder, subjects).build()
+    print(f"  uncropped, one point each: {scored(study.layout.folder / 'meshes', labels, given)}")
+
+
+if __name__ == "__main__":
+    for name in ("hippocampus-1", "vertebrae-1"):
+        with TemporaryDirectory() as scratch:
+            print(name, flush=True)
+            labels, given = cohort(name, 0, Path(scratch, "scans"))
+            clean = built(Path(scratch, "clean"), Path(scratch, "scans"), labels, given)
+            resaved(clean, Path(scratch), labels, given)
+            if name == "vertebrae-1":
+                clicked(clean, labels, given)
