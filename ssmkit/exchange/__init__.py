@@ -1,0 +1,1 @@
+"""Hands a study to other tools, and opens their shape models."""
