@@ -11,6 +11,7 @@ from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.polydata import from_polydata
 from ssmkit.geometry.repair import repaired
 from ssmkit.io.files import existing
+from ssmkit.io.whole_meshes import is_whole
 
 # By name, so that each format pays only for its own part of VTK.
 READERS = {
@@ -39,10 +40,11 @@ def read_mesh(path: Path | str) -> Mesh:
 
 
 def _read(path: Path) -> vtkPolyData:
-    """Empty if there is no reader for the file, or the reader met an error."""
-    if path.suffix.lower() not in READERS:
+    """Empty if the file is of another kind, or damaged."""
+    suffix = path.suffix.lower()
+    if suffix not in READERS or not is_whole(path):
         return vtkPolyData()
-    module, name = READERS[path.suffix.lower()]
+    module, name = READERS[suffix]
     reader, errors = getattr(import_module(f"vtkmodules.{module}"), name)(), []
     for source in (reader, reader.GetExecutive()):
         source.AddObserver("ErrorEvent", lambda *event: errors.append(event))

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ssmkit.geometry.arrays import Array, nearest_rotation
+from ssmkit.geometry.arrays import Array, nearest_rotation, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,11 @@ class Alignment:
         return np.asarray(
             np.einsum("abm,bnm->anm", self.turns * self.scales, points - self.centres)
         )
+
+    def mean_direction(self, directions: Array) -> Array:
+        """Each particle's, over all shapes, in each shape's own frame."""
+        mean = unit(np.einsum("abm,bnm->na", self.turns, directions, optimize=True))
+        return self.turned_back(mean.T[..., None])
 
     def turned_back(self, vectors: Array) -> Array:
         return np.asarray(np.einsum("bam,bnm->anm", self.turns, vectors))

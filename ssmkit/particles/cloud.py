@@ -40,23 +40,21 @@ class Cloud:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A `cloud` of discs, points (r, 3) along its `rim`, and its `size`: the root of its area."""
+    """A `cloud` of discs, its `rim`, whose normals point off it, and the root of its area."""
 
     cloud: Cloud
-    rim: Array
+    rim: Cloud
     size: float
 
     @classmethod
     def of(cls, mesh: Mesh, particles: int) -> "Sheet":
         size = mesh.area_mm2**0.5
         cloud = _sampled(mesh, max(DISCS_A_PARTICLE * particles, FEWEST_DISCS))
-        return cls(cloud, _rim_points(mesh, size / particles**0.5), size)
+        return cls(cloud, _rim(mesh, size / particles**0.5), size)
 
     def moved(self, similarity: Array) -> "Sheet":
         scale = float(np.linalg.norm(similarity[:3, 0]))
-        return Sheet(
-            self.cloud.moved(similarity), apply_affine(similarity, self.rim), scale * self.size
-        )
+        return Sheet(self.cloud.moved(similarity), self.rim.moved(similarity), scale * self.size)
 
     def to_unit(self) -> Array:
         """The 4 x 4 matrix that centres it, and makes its area 1."""
@@ -82,8 +80,8 @@ def _blurred_normals(mesh: Mesh, passes: int) -> Array:
     return normals
 
 
-def _rim_points(mesh: Mesh, spacing: float) -> Array:
-    """(r, 3) points, at most a tenth of `spacing` apart, along where an open mesh ends."""
+def _rim(mesh: Mesh, spacing: float) -> Cloud:
+    """Points, at most a tenth of `spacing` apart, along where an open mesh ends."""
     alone = edge_groups(mesh)[0]
     tails, heads = (ends[alone] for ends in mesh.half_edges())
     starts, edges = mesh.vertices[tails], mesh.vertices[heads] - mesh.vertices[tails]
@@ -92,4 +90,5 @@ def _rim_points(mesh: Mesh, spacing: float) -> Array:
     counts = np.ceil(10 * lengths).astype(int) * (np.bincount(loop, lengths)[loop] > SHORTEST_RIM)
     edge = np.arange(len(counts)).repeat(counts)
     along = (np.arange(len(edge)) - (np.cumsum(counts) - counts)[edge]) / counts[edge]
-    return np.asarray(starts[edge] + along[:, None] * edges[edge])
+    outward = unit(np.cross(edges, Mesh(mesh.vertices, mesh.faces[alone // 3]).area_vectors()))
+    return Cloud(starts[edge] + along[:, None] * edges[edge], outward[edge])

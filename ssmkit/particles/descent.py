@@ -9,14 +9,14 @@ from ssmkit.particles.alignment import Alignment
 from ssmkit.particles.coverage import Coverage
 from ssmkit.particles.ensemble import ensemble_gradient, mode_stiffnesses
 from ssmkit.particles.sampling import Repulsion
-from ssmkit.particles.sliding import Slider, dot
+from ssmkit.particles.sliding import Slider, shortened
 
-ALPHAS = tuple(np.geomspace(1, 0.002, 20).tolist())  # squared spacings: large modes settle first
+ALPHAS = tuple(np.geomspace(1, 0.0015, 20).tolist())  # squared spacings: large modes settle first
 STEPS = 10  # a round; after more, the lists of neighbours are stale
 RATE = 1.5  # over the greatest stiffness; under 2 is stable
 SPREAD_STIFFNESS = 20.0  # of the repulsion and the coverage, where particles crowd
 MOMENTUM = 0.85  # carries a change of density across the surface in few steps
-CALM_ROUNDS, CALM_MOMENTUM = 2, 0.5  # the last ones, in which the particles come to rest
+CALM_ROUNDS, CALM_MOMENTUM = 3, 0.5  # the last ones, in which the particles come to rest
 LONGEST_STEP = 0.2  # spacings: no particle passes another, or leaves its disc far behind
 
 
@@ -38,7 +38,7 @@ def descend(
             forces = repulsion.forces(slider.points) + coverage.forces(slider.points)
             gradient = ensemble_gradient(alignment.placed(slider.points), alpha)
             forces -= alignment.turned_back(gradient)
-            velocity = slider.along(momentum * velocity + rate * forces)
-            velocity *= LONGEST_STEP / np.sqrt(dot(velocity, velocity).clip(LONGEST_STEP**2))
+            velocity = shortened(slider.along(momentum * velocity + rate * forces), LONGEST_STEP)
             slider.move(velocity)
+        slider.face(alignment.mean_direction(slider.normals))
         yield done / len(alphas)

@@ -4,15 +4,17 @@ import numpy as np
 
 from ssmkit.geometry.arrays import Array
 
-WEIGHT = 0.7  # against the entropy of the surfaces; more buys little and leaves wider gaps
-ANATOMY = 2.5  # squared spacings; a mode with more variance is real, and is resisted less
-FEW_PARTICLES = 100  # so few slide freely along the largest mode, unless all variance is resisted
+WEIGHT = 0.8  # against the entropy of the surfaces; more buys little and leaves wider gaps
+# A mode is anatomy, and is resisted less, if its variance passes a share of the largest's and a
+# floor in squared spacings. Shrinking such a mode only crowds the particles of unusual shapes.
+ANATOMY_SHARE, ANATOMY_FLOOR = 0.45, 0.3
+FEW_PARTICLES = 125  # so few slide freely along the largest mode, unless all variance is resisted
 
 
 def mode_stiffnesses(variances: Array, alpha: float, count: int) -> Array:
     """How hard each mode is pulled toward the mean. Equation 7 has 1 / (variance + alpha)."""
-    entropy = WEIGHT / (variances + alpha) / (1 + variances / ANATOMY)
-    return np.asarray(entropy + min(FEW_PARTICLES / count, 1) ** 2)
+    relief = 1 + (variances / (ANATOMY_FLOOR + ANATOMY_SHARE * variances.max())) ** 2
+    return np.asarray(WEIGHT / (variances + alpha) / relief + min(FEW_PARTICLES / count, 1) ** 2)
 
 
 def ensemble_gradient(points: Array, alpha: float) -> Array:

@@ -9,15 +9,20 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from ssmkit.geometry.arrays import Array, unit
+from ssmkit.geometry.arrays import Array
 from ssmkit.particles.cloud import Cloud, Sheet
 
 NORMAL_LENGTH = 0.5  # spacings; a disc that faces the other way counts as twice this far off
-FAR = 100.0  # from a rim, for a surface that has none
+LEASH = 0.6  # spacings from its disc's centre, where a particle stops: at a corner or a sharp edge
+ASTRAY = 0.3  # a cosine; a particle that faces further from its fellows has gone round an edge
 
 
 def dot(a: Array, b: Array) -> Array:
     return np.asarray(np.einsum("k...,k...->...", a, b))
+
+
+def shortened(vectors: Array, longest: float) -> Array:
+    return np.asarray(vectors * (longest / np.sqrt(dot(vectors, vectors).clip(longest**2))))
 
 
 class Surfaces:
@@ -40,16 +45,12 @@ class Surfaces:
         return np.asarray(self._discs.take(self._tree.query(features.T)[1], axis=0).T)
 
 
-def _discs(cloud: Cloud, rim: Array) -> Array:
-    """(n, 10): centre, normal, the way to the nearest rim, and that rim's place along that way."""
-    outward, limit = np.zeros_like(cloud.points), np.full(len(cloud.points), FAR)
-    if len(rim):
-        distances, index = KDTree(rim).query(cloud.points, distance_upper_bound=2)
-        near = np.flatnonzero(np.isfinite(distances))
-        ways, normals = rim[index[near]] - cloud.points[near], cloud.normals[near]
-        outward[near] = unit(ways - normals * dot(ways.T, normals.T)[:, None])
-        limit[near] = dot(outward[near].T, cloud.points[near].T) + distances[near]
-    return np.column_stack([cloud.points, cloud.normals, outward, limit]).astype(np.float32)
+def _discs(cloud: Cloud, rim: Cloud) -> Array:
+    """(n, 10): centre, normal, the way off a nearby rim or zero, and the rim's place that way."""
+    distances, index = KDTree(rim.points).query(cloud.points, distance_upper_bound=LEASH)
+    near, edges = np.isfinite(distances), np.zeros((len(cloud.points), 4))
+    edges[near] = np.column_stack([rim.normals, dot(rim.normals.T, rim.points.T)])[index[near]]
+    return np.hstack([cloud.points, cloud.normals, edges], dtype=np.float32)
 
 
 class Slider:
@@ -76,10 +77,16 @@ class Slider:
         drift = self.points - self._looked_from
         self._settle(dot(drift, drift) > self._stride_squared)
 
+    def face(self, normals: Array) -> None:
+        """Bring back the particles that face far from `normals`, if a better disc is near."""
+        astray = dot(self.normals, normals) < ASTRAY
+        self.normals[:, astray] = normals[:, astray]
+        self._settle(astray)
+
     def _settle(self, strayed: Array) -> None:
         shapes, particles = np.nonzero(strayed.T)  # by shape, which keeps the tree in cache
         which = np.s_[:, particles, shapes]
         self._discs[which] = self.surfaces.discs_at(self.points[which], self.normals[which], shapes)
-        self.points[:] = self._centres + self.along(self.points - self._centres)
+        self.points[:] = self._centres + shortened(self.along(self.points - self._centres), LEASH)
         self.points -= self._outward * (dot(self._outward, self.points) - self._discs[9]).clip(0)
         self._looked_from[which] = self.points[which]

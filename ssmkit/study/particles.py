@@ -41,7 +41,7 @@ def place_particles(
     require_enough(len(paths), count)
     jobs = default_jobs() if jobs is None else jobs
     if jobs < 1:
-        raise InputError(f"The number of jobs is 1 or more, not {jobs}.")
+        raise InputError(f"The number of jobs is at least 1, not {jobs}.")
     out.mkdir(parents=True, exist_ok=True)  # fails now, and not after the work
     # Meshes are read sooner than a process starts.
     has_labels = any(map(image_name, paths.values()))
