@@ -24,7 +24,7 @@ COHORTS = {
     "ellipsoids": ("ellipsoids/meshes", 15, [128]),
     "hippocampi": ("hippocampus/labels", 15, [256]),
     "vertebrae": ("vertebrae/labels", 17, [1024]),
-    "femurs": (None, 50, [256, 1024, 4096]),
+    "femurs": (None, 50, [1024, 4096]),
 }
 
 
