@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = Path(sysconfig.get_path("scripts", "venv", {"base": str(ENVIRONMENT)}))
-EXTRAS = {"view": "[viewer]", "test": "[viewer,test]", "lint": "[viewer,test,lint]"}
+EXTRAS = {"view": "[viewer]", "test": "[viewer,cluster,test]", "lint": "[viewer,cluster,test,lint]"}
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
 
 

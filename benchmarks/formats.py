@@ -29,9 +29,14 @@ def built(folder: Path, images: object, labels: Path, given: list[str]) -> ssmki
 
 
 def resaved(clean: ssmkit.Study, folder: Path, labels: Path, given: list[str]) -> None:
-    ways, subjects = cycle(save for way, save in WAYS.items() if way != "NaN"), []
+    ways, subjects = cycle(save for way, save in WAYS.items() if way not in ("NaN", "askew")), []
     for subject in clean.subjects:
-        path = next(ways)(ssmkit.read_image(subject.path), folder / subject.id)
+        scan, save = ssmkit.read_image(subject.path), next(ways)
+        path = save(scan, folder / subject.id)
+        if not np.array_equal(
+            ssmkit.read_image(path).reoriented().voxels, scan.reoriented().voxels
+        ):
+            path = subject.path  # DICOM holds 16 bits, and so other voxels
         subjects.append(ssmkit.Subject(subject.id, path))
     other = built(folder / "resaved", subjects, labels, given)
     moves = [distances_mm(other.mesh(s.id).vertices, clean.mesh(s.id)).mean() for s in subjects]

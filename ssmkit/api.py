@@ -1,6 +1,8 @@
 """Everything that programs may rely on, as `ssmkit.<name>`."""
 
 from ssmkit.errors import CancelledError, InputError
+from ssmkit.exchange.exporting import export
+from ssmkit.exchange.opening import open_model
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.transform import Transform
@@ -37,7 +39,9 @@ __all__ = [
     "Subject",
     "Transform",
     "compactness",
+    "export",
     "generalization",
+    "open_model",
     "posterior",
     "read_image",
     "read_mesh",

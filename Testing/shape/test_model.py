@@ -7,6 +7,7 @@ import ssmkit
 from cohorts import random_pose, rngs, sphere
 from ssmkit import InputError, ShapeModel
 from ssmkit.geometry.arrays import apply_affine
+from ssmkit.shape.novelty import left_out_distances
 from ssmkit.shape.procrustes import superimposing
 
 BASE = sphere(10, 100)
@@ -90,8 +91,9 @@ def test_figures_of_merit_see_exactly_two_modes():
     assert 0 < ssmkit.specificity(model)[1] < errors[0] / 2
 
 
-def test_generalization_is_that_of_models_built_without_the_subject():
-    meshes = cohort(np.random.default_rng(1), 8, 0.1)
+@pytest.mark.parametrize("subjects", [8, 90])
+def test_generalization_is_that_of_models_built_without_the_subject(subjects):
+    meshes = cohort(np.random.default_rng(1), subjects, 0.1)
     errors = ssmkit.generalization(ShapeModel.from_meshes(meshes, scaling=False))
     left_out = meshes.pop("2")
     model = ShapeModel.from_meshes(meshes, scaling=False)
@@ -100,6 +102,16 @@ def test_generalization_is_that_of_models_built_without_the_subject():
         assert error == pytest.approx(
             np.linalg.norm(fitted - left_out.vertices, axis=1).mean(), rel=0.01
         )
+
+
+def test_left_out_distances_are_those_of_a_model_of_the_other_trusted_persons():
+    meshes = cohort(np.random.default_rng(2), 9, 0.2)
+    shapes = np.array([mesh.vertices for mesh in meshes.values()])
+    distances = left_out_distances(shapes, np.arange(9) > 0, np.array(list("abbcdefgh")))
+    for row, rest in ((0, "12345678"), (1, "345678"), (8, "1234567")):
+        model = ShapeModel.from_meshes({name: meshes[name] for name in rest})
+        fitted = model.project(meshes[str(row)], np.inf).vertices
+        assert np.allclose(distances[row], np.linalg.norm(fitted - shapes[row], axis=1), atol=0.02)
 
 
 def test_a_twin_scan_flatters_generalization_unless_persons_are_given():

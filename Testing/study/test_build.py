@@ -15,7 +15,7 @@ def rewritten(study, **options):
     """The results that a build writes anew."""
 
     def stamps():
-        files = [*study.layout.folder.glob("*/*.*"), *study.layout.folder.glob("*.npz")]
+        files = [*study.layout.folder.glob("[tmw]*/*.*"), *study.layout.folder.glob("*.npz")]
         return {
             (f.relative_to(study.layout.folder).as_posix(), f.stat().st_mtime_ns) for f in files
         }
@@ -75,9 +75,11 @@ def test_changing_the_cohort_leaves_an_outlined_mean_and_the_others_alone(study,
     ssmkit.write_image(blob(8)[0], tmp_path / "scans/s7.nrrd")
     assert rewritten(study) == files_of("s7") | {"model.npz"}
     assert off_label(study.mesh("s7"), blob(8)[1]) < 0.25
-    study.remove_subjects(["s1"])
+    study.remove_subjects(["s0"])  # whose label the outline came from
     assert rewritten(study) == {"model.npz"}
-    assert not study.layout.mesh("s1").exists()
+    assert not study.layout.mesh("s0").exists()
+    study.build(rebuild_mean=True)
+    assert off_label(study.mesh("s1"), blob(1)[1]) < 0.25
 
 
 def test_an_edited_outline_is_used_and_survives_new_labels_and_a_new_mean(study, blobs):

@@ -23,8 +23,21 @@ def add_metric(parser: ArgumentParser, default: str | None) -> None:
 
 def add_work_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--jobs", metavar="N", type=int, help="subjects at once (default: one a core)")
     add(
+        "--jobs",
+        metavar="N",
+        type=int,
+        help="subjects at once (default: as cores and memory allow)",
+    )
+    add_progress(parser)
+
+
+def add_scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def add_progress(parser: ArgumentParser) -> None:
+    parser.add_argument(
         "--progress",
         choices=("bar", "json"),
         default="bar",

@@ -58,6 +58,16 @@ class Image:
             affine_matrix(linear * np.where(flipped, -1, 1), origin),
         )
 
+    def tidied(self) -> "Image":
+        """Centred on the origin, with its voxel axes rounded to a tenth of a micrometre.
+
+        Formats round their headers differently, and a descent would magnify the difference.
+        """
+        linear = self.to_world[:3, :3].round(4) + 0.0
+        return Image(
+            self.voxels, affine_matrix(linear, linear @ (1 - np.array(self.voxels.shape)) / 2)
+        )
+
     def smoothed(self, sigma_mm: float, spacing_mm: float = 0) -> "Image":
         """Blurred by a Gaussian, and thinned about its centre to voxels of about `spacing_mm`."""
         grid = self.grid

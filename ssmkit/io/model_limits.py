@@ -5,8 +5,8 @@ from pathlib import Path
 from ssmkit.errors import InputError
 
 MOST_VERTICES = 500_000
-MOST_SHAPES = 5_000  # modes, or subjects
-MOST_NUMBERS = 300_000_000  # 1.2 GB of modes
+MOST_SHAPES = 100_000  # modes, or subjects
+MOST_NUMBERS = 2_000_000_000  # 8 GB of modes
 
 
 def require_modest(path: Path, vertices: int, shapes: int = 1) -> None:

@@ -17,15 +17,20 @@ def left_out_distances(shapes: Array, trusted: Array, persons: Array) -> Array:
     flat -= flat.mean(axis=0)
     gram = flat @ flat.T
     ridge = RIDGE * np.median(np.diag(gram)) + 1e-12
-    mixtures = np.eye(len(flat))
-    for row, person in enumerate(persons):
-        rest = np.flatnonzero(trusted & (persons != person))
-        if len(rest):
-            # Least squares with shares that add up to 1, through a Lagrange multiplier.
-            system = np.pad(
-                gram[np.ix_(rest, rest)] + ridge * np.eye(len(rest)), (0, 1), constant_values=1
-            )
-            system[-1, -1] = 0
-            mixtures[row, row] = 0
-            mixtures[row, rest] = np.linalg.solve(system, np.append(gram[rest, row], 1))[:-1]
+    mixtures, rows = np.eye(len(flat)), np.flatnonzero(trusted)
+    if len(rows):
+        # Least squares with shares that add up to 1, through a Lagrange multiplier.
+        system = np.pad(
+            gram[np.ix_(rows, rows)] + ridge * np.eye(len(rows)), (0, 1), constant_values=1
+        )
+        system[-1, -1] = 0
+        inverse = np.linalg.inv(system)
+        shares = np.column_stack([gram[:, rows], np.ones(len(flat))]) @ inverse
+        for person in np.unique(persons):
+            own, out = np.flatnonzero(persons == person), np.flatnonzero(persons[rows] == person)
+            if len(out) < len(rows):
+                # Taking the person's own scans out of the solution spares a solve for each.
+                undo = np.linalg.solve(inverse[np.ix_(out, out)], inverse[out])
+                mixtures[own] = 0
+                mixtures[np.ix_(own, rows)] = (shares[own] - shares[own][:, out] @ undo)[:, :-1]
     return np.asarray(np.linalg.norm((flat - mixtures @ flat).reshape(shapes.shape), axis=2))

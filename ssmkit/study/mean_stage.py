@@ -3,6 +3,7 @@
 from functools import partial
 
 from ssmkit.errors import InputError
+from ssmkit.geometry.image import Image
 from ssmkit.io.images import image_name, write_image
 from ssmkit.registration.mean import ROUNDS, mean_image
 from ssmkit.registration.similarity import Metric
@@ -11,6 +12,7 @@ from ssmkit.study.outline import archive
 from ssmkit.study.reviews import Decision
 from ssmkit.study.runner import Runner
 from ssmkit.study.state import State
+from ssmkit.study.subject import Subject
 
 WORK_PER_TASK = 0.12
 WORK_PER_SUBJECT = WORK_PER_TASK * (1 + 2 * ROUNDS)
@@ -41,6 +43,13 @@ def outline_is_edited(state: State) -> bool:
     return present is not None and present != state.records.get("outline", {}).get("written")
 
 
+def labels_are_at_hand(state: State) -> bool:
+    """Whether the outline came from labels, and all of them and their scans can still be read."""
+    scans = {f"label/{subject.id}": subject.path for subject in state.subjects}
+    at_hand = (n in scans and scans[n].exists() and p.exists() for n, p in state.outline.items())
+    return bool(state.outline) and all(at_hand)
+
+
 def make_mean(state: State, runner: Runner) -> None:
     if len(state.subjects) < 2:
         count = f"only one, {state.subjects[0].id}" if state.subjects else "none"
@@ -54,9 +63,7 @@ def make_mean(state: State, runner: Runner) -> None:
             "The scans have points but no boxes, so the size of the structure is not known. Give "
             "--size-mm, the width of a cube about each point that holds it."
         )
-    scans = {
-        s.id: partial(s.centred, size_mm) for s in (cropped if len(cropped) >= 2 else subjects)
-    }
+    scans = {s.id: partial(_load, s, size_mm) for s in (cropped if len(cropped) >= 2 else subjects)}
     each = partial(runner.each, "Mean image", WORK_PER_TASK)
     try:
         mean = mean_image(scans, Metric(state.settings.metric), each)
@@ -78,13 +85,17 @@ def make_mean(state: State, runner: Runner) -> None:
         runner.monitor.message(f"{name} is unlike the other scans, and is not in the mean image.")
 
 
+def _load(subject: Subject, size_mm: float) -> Image:
+    return subject.centred(size_mm).tidied()
+
+
 def _set_outline_aside(state: State, runner: Runner) -> None:
     """Labels can be carried to the new mean afresh; a drawn outline is carried from the old one."""
     layout = state.layout
     if not (has_mean(state) and layout.segmentation.exists()):
         return
     folder = archive(layout)
-    if outline_is_edited(state) or not any(name.startswith("label/") for name in state.outline):
+    if outline_is_edited(state) or not labels_are_at_hand(state):
         state.outline = {"earlier": folder / layout.segmentation.name}
         runner.monitor.message("The outline is carried over to the new mean image. Check it there.")
     state.records["outline"] = {"written": file_key(state, layout.segmentation)}

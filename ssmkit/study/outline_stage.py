@@ -14,7 +14,7 @@ from ssmkit.io.polydata import write_mesh
 from ssmkit.segmentation.fusion import fused
 from ssmkit.segmentation.surface import SMALLEST_PIECE, piece_volumes, template_surface
 from ssmkit.study import keys
-from ssmkit.study.mean_stage import outline_is_edited
+from ssmkit.study.mean_stage import labels_are_at_hand, outline_is_edited
 from ssmkit.study.outline import archive, placed, read_outline, require_on_scan, write_outline
 from ssmkit.study.runner import Runner
 from ssmkit.study.state import State
@@ -55,6 +55,8 @@ def given_outline(
         subject = None if segmentation else state.subject(name.removeprefix("label/"))
         found = read_labels(path)
         mask = found.mask(segments)
+        if subject and not subject.path.exists() and files != state.outline:
+            raise InputError(f"The scan of {subject.id} is no longer where it was. Give it again.")
         if subject:
             require_on_scan(mask, path, subject)
         merged |= dict.fromkeys(found.names if len(found.names) > 1 and not segments else [])
@@ -70,8 +72,16 @@ def outline_is_stale(state: State) -> bool:
     """Whether the files that the segmentation came from have changed, and nobody has edited it."""
     if not state.outline or outline_is_edited(state):
         return False
+    if state.layout.segmentation.exists() and not _can_be_made(state):
+        return False
     made = state.records.get("outline", {}).get("key")
     return made != keys.outline_key(state) or not state.layout.segmentation.exists()
+
+
+def _can_be_made(state: State) -> bool:
+    """An outline outlives its sources, such as a labelled subject who has left the cohort."""
+    single = state.outline.get("segmentation") or state.outline.get("earlier")
+    return single.exists() if single else labels_are_at_hand(state)
 
 
 def make_outline(state: State, runner: Runner, given: Given) -> None:

@@ -53,9 +53,11 @@ class Runner:
                 running.append((name, self._executor.submit(task)))
             self.announce(stage, done, len(tasks))
             name, future = running.popleft()
-            while not wait([future], CANCEL_POLL_SECONDS).done:
+            while not (wait([future], CANCEL_POLL_SECONDS).done or future.done()):
                 self._stop_if_cancelled()
             self._done, self._left = self._done + work, max(self._left - work, 0)
+            if future.cancelled():
+                raise InputError("The cluster's scheduler went away. Run this again to go on.")
             if error := future.exception():
                 self._fail(stage, name, error, essential)
             else:
@@ -72,7 +74,10 @@ class Runner:
             raise error
         if isinstance(error, InputError):
             reason = str(error)
-        elif isinstance(error, WorkerDiedError | MemoryError):
+        elif (
+            isinstance(error, WorkerDiedError | MemoryError)
+            or type(error).__name__ == "KilledWorker"
+        ):
             reason = "Its process ended early, perhaps out of memory. Crop it, or use fewer jobs."
         elif isinstance(error, OSError):  # whose own text has the path
             reason = f"One of its files could not be used: {error.strerror}."

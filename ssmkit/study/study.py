@@ -25,16 +25,15 @@ from ssmkit.study.keys import file_key
 from ssmkit.study.layout import Layout
 from ssmkit.study.lock import locked
 from ssmkit.study.outline_stage import given_outline
-from ssmkit.study.pool import ProcessPool, default_jobs
 from ssmkit.study.progress import Monitor
 from ssmkit.study.quality import Verdict, doubt, verdicts
 from ssmkit.study.reference import find_references
 from ssmkit.study.reviews import Decision, Pin, Review, changing_reviews
-from ssmkit.study.runner import Runner
 from ssmkit.study.settings import Settings, Stage
 from ssmkit.study.state import State
 from ssmkit.study.statistics import study_effect
 from ssmkit.study.subject import Subject
+from ssmkit.study.workers import running
 
 
 class Study:
@@ -117,6 +116,7 @@ class Study:
         until: Stage | str = Stage.MODEL,
         rebuild_mean: bool = False,
         jobs: int | None = None,
+        scheduler: str | None = None,
         monitor: Monitor | None = None,
     ) -> ShapeModel | None:
         """Do what is missing or stale, and give the model if the build got that far.
@@ -125,13 +125,12 @@ class Study:
         study remembers it. `segments` chooses among its names or label values. With no outline, the
         build stops after the mean image. Why any subject could not be done is left in `failures`.
         """
-        if jobs is not None and jobs < 1:
-            raise InputError(f"The number of jobs is at least 1, not {jobs}.")
-        jobs = jobs or default_jobs()
-        with self._changing() as state, ProcessPool(jobs) as pool:
+        with (
+            self._changing() as state,
+            running(jobs, scheduler, monitor, (s.path for s in state.subjects)) as runner,
+        ):
             for leftover in self.layout.folder.rglob(f"{PARTIAL}*"):
                 leftover.unlink()
-            runner = Runner(pool, jobs, monitor or Monitor())
             chosen = [segments] if isinstance(segments, str) else list(map(str, segments))
             given = given_outline(state, runner, segmentation, labels or {}, chosen)
             self.failures = runner.failures

@@ -83,21 +83,22 @@ def carry_label(
 ) -> tuple[Array, Array]:
     """A subject's vote on the mean image; the closer for being given a `rough` outline."""
     template = _template(folder, key)
-    reference, scan, mask = (
-        template.reference,
-        template.scan_of(subject),
-        read_mask(label, segments),
-    )
-    moving = Pyramid(subject.matched(scan))
+    reference, scan = template.reference, template.scan_of(subject)
     if rough:
-        transform = register_near(
-            Focus.on(reference, rough), moving, Metric(metric), inside=_inside(subject)
-        )
+        moving, to_own = _working(subject, subject.matched(scan))
+        point = _inside(subject, to_own)
+        transform = register_near(Focus.on(reference, rough), moving, Metric(metric), inside=point)
     else:
-        if subject.point:
-            moving = Pyramid(normalised(subject.centred(reference.grid.extent_mm.max())))
+        moving, to_own = _working(
+            subject, normalised(subject.centred(reference.grid.extent_mm.max()))
+        )
         transform = register_whole(reference, moving, Metric(metric), ROUGH_SHRINK)
-    return vote(mask, scan.grid, _own_side(transform, subject).on(reference.grid))
+    # A label that is on its scan's grid but for the rounding of a header goes exactly on it.
+    mask, grid = read_mask(label, segments), moving.image.grid
+    to_voxels = grid.to_index @ np.linalg.inv(to_own) @ mask.to_world
+    exact = to_voxels.round() + 0.0
+    to_voxels = exact if np.allclose(to_voxels, exact, atol=1e-3) else to_voxels
+    return vote(Image(mask.voxels, grid.to_world @ to_voxels), grid, transform.on(reference.grid))
 
 
 def process(
@@ -114,12 +115,10 @@ def process(
     if stages != [Stage.WARPING]:
         scan = template.scan_of(subject)
     if Stage.REGISTRATION in stages:
-        pairs = _pairs(pins)
-        pairs = Pins(pairs.fixed, apply_affine(subject.reflection, pairs.moving))
-        transform = register_near(
-            template.focus, Pyramid(subject.matched(scan)), metric, pairs, _inside(subject)
-        )
-        transform = _own_side(transform, subject)
+        (moving, to_own), pairs = _working(subject, subject.matched(scan)), _pairs(pins)
+        pairs = Pins(pairs.fixed, apply_affine(np.linalg.inv(to_own), pairs.moving))
+        transform = register_near(template.focus, moving, metric, pairs, _inside(subject, to_own))
+        transform = Transform(to_own @ transform.affine, transform.spline)
         write_transform(transform, layout.transform(name))
     else:
         transform = read_transform(layout.transform(name))
@@ -145,8 +144,14 @@ def find_fault(folder: Path, key: str, metric: str, subject: Subject) -> str:
     return flip and f"The scan matches the others better when flipped {flip}. {remedy}."
 
 
-def _inside(subject: Subject) -> Array | None:
-    return apply_affine(subject.reflection, np.array(subject.point)) if subject.point else None
+def _working(subject: Subject, matched: Image) -> tuple[Pyramid, Array]:
+    """What is registered, and the matrix from its space to the subject's own."""
+    tidy = matched.tidied()
+    return Pyramid(tidy), subject.reflection @ matched.to_world @ tidy.grid.to_index
+
+
+def _inside(subject: Subject, to_own: Array) -> Array | None:
+    return apply_affine(np.linalg.inv(to_own), np.array(subject.point)) if subject.point else None
 
 
 def _pairs(pins: Sequence[Pin]) -> Pins:
@@ -174,7 +179,3 @@ def _signs(
     for name, values in found.items():
         signs[name] = values
     return signs
-
-
-def _own_side(transform: Transform, subject: Subject) -> Transform:
-    return Transform(subject.reflection @ transform.affine, transform.spline)

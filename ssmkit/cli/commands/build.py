@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import partial
 from pathlib import Path
 
-from ssmkit.cli.options import add_metric, add_work_options, path
+from ssmkit.cli.options import add_metric, add_scheduler, add_work_options, path
 from ssmkit.errors import InputError
 from ssmkit.study.progress import Monitor
 from ssmkit.study.settings import Settings, Stage
@@ -54,6 +54,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--refine", action=BooleanOptionalAction, help="move meshes onto the edges (default: on)")
     add("--scaling", action=BooleanOptionalAction, help="take size out of the model (default: on)")
     add_work_options(parser)
+    add_scheduler(parser)
     parser.epilog = "The study remembers its scans, outline and settings."
 
 
@@ -92,6 +93,7 @@ def run(options: Namespace, monitor: Monitor) -> int:
         until=options.until,
         rebuild_mean=options.rebuild_mean,
         jobs=options.jobs,
+        scheduler=options.scheduler,
         monitor=monitor,
     )
     return summarise(study, model, monitor)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ssmkit.cli.options import SOME_FAILED, path
+from ssmkit.cli.options import SOME_FAILED, add_progress, path
 from ssmkit.exchange.formats import DEFAULT_POINTS, Format
 from ssmkit.study.progress import Monitor
 
@@ -21,7 +21,7 @@ def add_options(parser: ArgumentParser) -> None:
         help='a cohort table column to export; repeat it for several (default: "group")',
     )
     add_columns("--no-columns", dest="column", action="store_const", const=[], help="export none")
-    add("--progress", choices=("bar", "json"), default="bar", help="as for build")
+    add_progress(parser)
 
 
 def run(options: Namespace, monitor: Monitor) -> int:
