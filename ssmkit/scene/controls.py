@@ -3,10 +3,14 @@
 import html
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import qt
 import slicer
+from slicer.i18n import tr as _
+
+from ssmkit.errors import InputError
 
 
 def plain_label(text: str = "") -> Any:
@@ -95,20 +99,42 @@ def ticked(question: str, names: list[str], verb: str) -> list[int]:
     for widget in (plain_label(question), listing, buttons):
         column.addWidget(widget)
     offered = range(len(names) if dialog.exec_() else 0)
-    chosen = [index for index in offered if listing.item(index).checkState() == qt.Qt.Checked]
+    meant = [index for index in offered if listing.item(index).checkState() == qt.Qt.Checked]
     dialog.deleteLater()
-    return chosen
+    return meant
 
 
 def confirmed(question: str, verb: str) -> bool:
     """Ask, with `verb` on the button that goes ahead. Enter and Escape both decline."""
+    return chosen(question, [verb]) is not None
+
+
+def chosen(question: str, verbs: list[str]) -> int | None:
+    """Ask, with a button for each of `verbs`. Gives its index, or None if the user cancels."""
     box = qt.QMessageBox(slicer.util.mainWindow())
-    box.setWindowTitle(verb)
+    box.setWindowTitle(" / ".join(verbs))
     box.setIcon(qt.QMessageBox.Question)
     box.setTextFormat(qt.Qt.PlainText)
     box.setText(question)
-    box.addButton(qt.QMessageBox.Ok).setText(verb)
+    offered = [qt.QMessageBox.Ok, qt.QMessageBox.Yes, qt.QMessageBox.Apply][: len(verbs)]
+    for button, verb in zip(offered, verbs, strict=True):
+        box.addButton(button).setText(verb)
     box.setDefaultButton(box.addButton(qt.QMessageBox.Cancel))
     answer = box.exec_()
     box.deleteLater()
-    return bool(answer == qt.QMessageBox.Ok)
+    return offered.index(answer) if answer in offered else None
+
+
+def file_to_save(title: str, kind: str, name: str) -> Path | None:
+    """Ask where to save a file like `name`. It gets that ending before the user is asked whether
+    to replace it."""
+    ending = Path(name).suffix
+    dialog = qt.QFileDialog(slicer.util.mainWindow(), title, "", f"{kind} (*{ending})")
+    dialog.setAcceptMode(qt.QFileDialog.AcceptSave)
+    dialog.setDefaultSuffix(ending[1:])
+    dialog.selectFile(name)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec_() else None
+    dialog.deleteLater()
+    if path and path.suffix.lower() != ending:
+        raise InputError(_("Give the file a name that ends in {ending}.").format(ending=ending))
+    return path

@@ -7,7 +7,7 @@ import qt
 from slicer.i18n import tr as _
 
 from ssmkit.errors import InputError
-from ssmkit.scene.controls import plain_label, row, show_text
+from ssmkit.scene.controls import combo_box, plain_label, row, show_text
 from ssmkit.scene.guarded_button import GuardedButton
 
 Action = Callable[[], object]
@@ -78,6 +78,15 @@ class Form:
         self.column.addLayout(row(*made))
         return made
 
+    def choice(self, title: str, tip: str, action: Action) -> Any:
+        """A combo box on a line of its own. `action` follows the user's choices alone."""
+        combo, label = combo_box(tip), qt.QLabel(title)
+        combo.activated.connect(self.slot(action))
+        line = row(label, combo)
+        line.setStretch(1, 1)
+        self.column.addLayout(line)
+        return combo
+
     def checkBox(self, text: str, tip: str, action: Callable[[bool], object]) -> Any:
         """`action` follows the user's clicks alone. The caller places the box."""
         box = qt.QCheckBox(text)
@@ -86,11 +95,21 @@ class Form:
         return box
 
 
-class Fold(Form):
+class Part(Form):
+    """A form at the end of `column` whose `contents` can be hidden or disabled as one."""
+
+    def __init__(self, column: Any) -> None:
+        self.contents = qt.QWidget()
+        column.addWidget(self.contents)
+        Form.__init__(self, qt.QVBoxLayout(self.contents))
+        self.column.setContentsMargins(0, 0, 0, 0)
+
+
+class Fold(Part):
     """A form that stays folded away, at the end of `column`, until it is asked for."""
 
     def __init__(self, column: Any, title: str, tip: str) -> None:
-        self.header, self.contents = qt.QToolButton(), qt.QWidget()
+        self.header = qt.QToolButton()
         self.header.setText(title)
         self.header.setToolTip(tip)
         self.header.setCheckable(True)
@@ -98,8 +117,7 @@ class Fold(Form):
         self.header.setToolButtonStyle(qt.Qt.ToolButtonTextBesideIcon)
         self.header.toggled.connect(self._onToggled)
         column.addWidget(self.header)
-        column.addWidget(self.contents)
-        Form.__init__(self, qt.QVBoxLayout(self.contents))
+        Part.__init__(self, column)
         self.column.setContentsMargins(12, 0, 0, 0)
         self._onToggled(False)
 

@@ -1,5 +1,6 @@
 """Points and boxes as markups nodes, which the user can drag."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Self
@@ -36,6 +37,24 @@ def add_points(points: Array, name: str) -> Any:
     node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode", name)
     set_points(node, points)
     return node
+
+
+def add_marks(name: str, colour: tuple[float, float, float], size: float = 3) -> Any:
+    """Points that only show places, and leave the mouse alone. `size` is in % of the view."""
+    node = add_points(np.empty((0, 3)), name)
+    node.SetLocked(True)
+    display = node.GetDisplayNode()
+    display.SetSelectedColor(*colour)
+    display.SetGlyphScale(size)
+    display.SetTextScale(4)
+    return node
+
+
+def set_marks(node: Any, points: Array, labels: Sequence[str] = ()) -> None:
+    with slicer.util.NodeModify(node):
+        set_points(node, points)
+        for index in range(len(points)):
+            node.SetNthControlPointLabel(index, labels[index] if labels else "")
 
 
 def set_points(node: Any, points: Array) -> None:

@@ -10,6 +10,7 @@ from vtkmodules.util.numpy_support import numpy_to_vtk
 
 from ssmkit.geometry.arrays import Array, apply_affine
 from ssmkit.scene.frames import lps_matrix
+from ssmkit.scene.views import renderer_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Pen:
 class Overlay:
     def __init__(self, sliceWidget: Any) -> None:
         self._view, self._node = sliceWidget.sliceView(), sliceWidget.mrmlSliceNode()
-        self._renderer = self._view.renderWindow().GetRenderers().GetFirstRenderer()
+        self._renderer = renderer_of(self._view)
         self._actors: dict[Pen, Any] = {}
 
     def draw(self, strokes: Mapping[Pen, Sequence[Array]]) -> None:

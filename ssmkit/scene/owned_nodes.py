@@ -53,7 +53,8 @@ def discard(node: Any) -> None:
         node.SetName(slicer.mrmlScene.GenerateUniqueName(f"{node.GetName()} (earlier)"))
         node.SetDisplayVisibility(False)
         return
-    displays = [node.GetNthDisplayNode(k) for k in range(node.GetNumberOfDisplayNodes())]
+    count = node.GetNumberOfDisplayNodes() if node.IsA("vtkMRMLDisplayableNode") else 0
+    displays = [node.GetNthDisplayNode(k) for k in range(count)]
     for leaving in (node, *displays):
         if leaving is not None and leaving.GetScene():
             slicer.mrmlScene.RemoveNode(leaving)

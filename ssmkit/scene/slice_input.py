@@ -5,7 +5,7 @@ from typing import Any
 
 import slicer
 
-from ssmkit.scene.views import slice_widgets
+from ssmkit.scene.views import is_three_d, slice_widgets, three_d_widget, view_of
 
 PRIORITY = 1.0  # the Segment Editor's; zooming and panning listen at 0
 
@@ -14,12 +14,21 @@ Handler = Callable[[Any], bool | None]
 
 class SliceInput:
     """While started, calls `handlers[event name](slice widget)`. One that returns True keeps the
-    event from Slicer. `onMoved(slice widget)` follows any change of slice, zoom or background."""
+    event from Slicer. `onMoved(slice widget)` follows any change of slice, zoom or background.
+    With `threeD`, the handlers are also called with the 3D widget."""
 
-    def __init__(self, handlers: Mapping[str, Handler], onMoved: Callable[[Any], None]) -> None:
-        self._handlers, self._onMoved = handlers, onMoved
+    def __init__(
+        self,
+        handlers: Mapping[str, Handler],
+        onMoved: Callable[[Any], None] = lambda widget: None,
+        threeD: bool = False,
+    ) -> None:
+        self._handlers, self._onMoved, self._threeD = handlers, onMoved, threeD
         self._observations: list[tuple[Any, int]] = []
         self.started = False
+
+    def setStarted(self, started: bool) -> None:
+        (self.start if started else self.stop)()
 
     def start(self) -> None:
         if not self.started:
@@ -37,9 +46,11 @@ class SliceInput:
         self._release()
         for widget in slice_widgets():
             self._observeView(widget)
+        if self._threeD and three_d_widget():
+            self._observeView(three_d_widget())
 
     def _observeView(self, widget: Any) -> None:
-        interactor, tags = widget.sliceView().interactor(), dict[str, int]()
+        interactor, tags = view_of(widget).interactor(), dict[str, int]()
 
         def onInput(caller: Any, event: str) -> None:
             command = interactor.GetCommand(tags[event])
@@ -49,6 +60,8 @@ class SliceInput:
         for event in self._handlers:
             tags[event] = interactor.AddObserver(event, onInput, PRIORITY)
             self._observations.append((interactor, tags[event]))
+        if is_three_d(widget):
+            return
         for node in (widget.mrmlSliceNode(), widget.mrmlSliceCompositeNode()):
             tag = node.AddObserver("ModifiedEvent", lambda *_: self._onMoved(widget))
             self._observations.append((node, tag))

@@ -1,5 +1,6 @@
 """Where a slice view and its mouse are in the patient."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,9 @@ import slicer
 
 from ssmkit.geometry.arrays import Array, apply_affine
 from ssmkit.scene.frames import lps_matrix, to_ras
+from ssmkit.scene.views import slice_widgets
+
+FRAME_MARGIN = 1.35  # leaves the neighbouring anatomy in sight
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,3 +45,22 @@ def jump_to(point: Array) -> None:
     """Centre every slice view on an LPS point."""
     for node in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
         node.JumpSliceByCentering(*to_ras(point))
+
+
+def slide_to(point: Array, names: Sequence[str] = ()) -> None:
+    """Bring the slice views through an LPS point, without panning them."""
+    for widget in slice_widgets(names):
+        widget.mrmlSliceNode().JumpSliceByOffsetting(*to_ras(point))
+
+
+def frame_slices(points: Array, names: Sequence[str] = ()) -> None:
+    """Centre the slice views on `points` (n, 3), and zoom them alike so that all are in sight."""
+    centre, width_mm = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max()
+    for widget in slice_widgets(names):
+        node = widget.mrmlSliceNode()
+        pixels = np.maximum(node.GetDimensions()[:2], 1)
+        with slicer.util.NodeModify(node):
+            field = FRAME_MARGIN * width_mm * pixels / pixels.min()
+            node.SetFieldOfView(*field, node.GetFieldOfView()[2])
+            node.SetXYZOrigin(0, 0, 0)
+            node.JumpSliceByCentering(*to_ras(centre))

@@ -1,5 +1,6 @@
 """Pointing the slice views and the 3D view at things."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,43 @@ from ssmkit.scene.frames import to_ras
 # In RAS: from the front, a little to the left and above, which shows more than any one axis does.
 VIEWPOINT = np.array([-0.6, 0.6, 0.55])
 DISTANCE_RADII = 4.3  # a sphere then just fits into the camera's 30 degrees
+PARALLEL_RADII = 1.1  # the same without perspective
 BODY_MM = 1000  # no scan reaches further than this behind its middle
 
 
-def slice_widgets() -> list[Any]:
+def slice_widgets(names: Sequence[str] = ()) -> list[Any]:
+    """Those with these names, or all."""
     layouts = slicer.app.layoutManager()
-    return [layouts.sliceWidget(name) for name in layouts.sliceViewNames()] if layouts else []
+    present = layouts.sliceViewNames() if layouts else ()
+    return [layouts.sliceWidget(name) for name in present if name in (names or present)]
+
+
+def three_d_widget() -> Any:
+    """None if there is none."""
+    layouts = slicer.app.layoutManager()
+    return layouts.threeDWidget(0) if layouts and layouts.threeDViewCount else None
+
+
+def three_d_view() -> Any:
+    return three_d_widget().threeDView()
+
+
+def is_three_d(widget: Any) -> bool:
+    return hasattr(widget, "threeDView")
+
+
+def view_of(widget: Any) -> Any:
+    return widget.threeDView() if is_three_d(widget) else widget.sliceView()
+
+
+def renderer_of(view: Any) -> Any:
+    return view.renderWindow().GetRenderers().GetFirstRenderer()
+
+
+def show_only_in(node: Any, widgets: Sequence[Any]) -> None:
+    """Keep a model or markups out of all other slice and 3D views."""
+    views = (w.mrmlViewNode() if is_three_d(w) else w.mrmlSliceNode() for w in widgets)
+    node.GetDisplayNode().SetViewNodeIDs([view.GetID() for view in views])
 
 
 def shows(slice_widget: Any, volume: Any) -> bool:
@@ -24,26 +56,40 @@ def shows(slice_widget: Any, volume: Any) -> bool:
     return volume is not None and shown == volume.GetID()
 
 
-def show_volume(volume: Any) -> None:
+def show_volume(volume: Any, names: Sequence[str] = ()) -> None:
     """Fit a volume into each slice view. One that shows it already stays as the user has it."""
-    for widget in slice_widgets():
+    for widget in slice_widgets(names):
         if not shows(widget, volume):
             widget.mrmlSliceCompositeNode().SetBackgroundVolumeID(volume.GetID())
             widget.sliceLogic().FitSliceToBackground()
             widget.sliceLogic().SnapSliceOffsetToIJK()
 
 
-def look_at(points: Array) -> None:
-    """Fill the 3D view with `points` (n, 3)."""
+def look_at(points: Array, abreast: float = 1) -> None:
+    """Fill the 3D view with `points` (n, 3), or make room for so many of them side by side."""
     if camera := _camera():
         ras = to_ras(points)
         centre = (ras.min(axis=0) + ras.max(axis=0)) / 2
-        distance = DISTANCE_RADII * np.linalg.norm(ras - centre, axis=1).max()
+        view = three_d_view()
+        radius = np.linalg.norm(ras - centre, axis=1).max()
+        radius *= max(1, abreast * view.height / max(view.width, 1))
+        distance = DISTANCE_RADII * radius
+        if camera.GetParallelProjection():
+            view.mrmlViewNode().SetFieldOfView(PARALLEL_RADII * radius)
+            camera.SetParallelScale(PARALLEL_RADII * radius)
         camera.SetFocalPoint(*centre)
         camera.SetPosition(*(centre + distance * unit(VIEWPOINT)))
         camera.SetViewUp(0, 0, 1)
         camera.GetCamera().OrthogonalizeViewUp()
         unclip()
+
+
+def set_perspective(wanted: bool) -> bool:
+    """Without it, shapes in different places can be compared. Gives the setting before."""
+    node = three_d_view().mrmlViewNode()
+    before = bool(node.GetRenderMode() == node.Perspective)
+    node.SetRenderMode(node.Perspective if wanted else node.Orthographic)
+    return before
 
 
 def unclip() -> None:
@@ -54,5 +100,4 @@ def unclip() -> None:
 
 
 def _camera() -> Any:
-    layouts = slicer.app.layoutManager()
-    return layouts and layouts.threeDViewCount and layouts.threeDWidget(0).threeDView().cameraNode()
+    return three_d_widget() and three_d_view().cameraNode()

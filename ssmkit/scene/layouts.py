@@ -1,0 +1,60 @@
+"""Arrangements of the views that a step uses for a while, and then gives back."""
+
+from zlib import crc32
+
+import slicer
+
+FIRST_OWN_ID = 10_000  # Slicer's own layouts are numbered far below
+PLANES = {"Red": "Axial", "Green": "Coronal", "Yellow": "Sagittal"}
+THREE_D = '<view class="vtkMRMLViewNode" singletontag="1"/>'
+PLOT = '<view class="vtkMRMLPlotViewNode" singletontag="PlotView1"/>'
+
+
+def slice_view(name: str) -> str:
+    """ "Red", "Green" or "Yellow". With a "+" after it, a second one that moves independently."""
+    settings = {
+        "orientation": PLANES[name.rstrip("+")],
+        "viewlabel": name[0] + "+" * name.count("+"),
+        "viewgroup": name.count("+"),
+    }
+    properties = "".join(
+        f'<property name="{key}" action="default">{value}</property>'
+        for key, value in settings.items()
+    )
+    return f'<view class="vtkMRMLSliceNode" singletontag="{name}">{properties}</view>'
+
+
+def split(direction: str, *parts: str, shares: tuple[int, ...] = ()) -> str:
+    """The description of views, or of further splits, in a "horizontal" or "vertical" line."""
+    items = "".join(
+        f'<item splitSize="{100 * share}">{part}</item>'
+        for part, share in zip(parts, shares or (5,) * len(parts), strict=True)
+    )
+    return f'<layout type="{direction}" split="{str(bool(shares)).lower()}">{items}</layout>'
+
+
+class BorrowedLayout:
+    def __init__(self) -> None:
+        self._before: int | None = None
+
+    def use(self, layout: int | str) -> None:
+        """One of vtkMRMLLayoutNode's numbers, or a description from `split`."""
+        manager = slicer.app.layoutManager()
+        if self._before is None:
+            self._before = manager.layout
+        number = _registered(layout) if isinstance(layout, str) else layout
+        if manager.layout != number:
+            manager.setLayout(number)
+
+    def giveBack(self) -> None:
+        before, self._before = self._before, None
+        if before is not None and slicer.app.layoutManager():  # which has gone when Slicer quits
+            slicer.app.layoutManager().setLayout(before)
+
+
+def _registered(description: str) -> int:
+    number = FIRST_OWN_ID + crc32(description.encode()) % 1_000_000
+    node = slicer.app.layoutManager().layoutLogic().GetLayoutNode()
+    if not node.IsLayoutDescription(number):
+        node.AddLayoutDescription(number, description)
+    return number
