@@ -7,7 +7,6 @@ Needs ../shared, the `benchmark` extra, Linux, and a machine with nothing else t
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import time
@@ -17,6 +16,12 @@ from tempfile import TemporaryDirectory
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 COHORTS = ("hippocampus-8", "hippocampus-1", "vertebrae-1")
 HIPPOCAMPI = 32
+# A process inherits its parent's peak memory, so a small one stands between.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def cohort(name: str, first: int, folder: Path) -> tuple[Path, list[str]]:
@@ -35,12 +40,10 @@ def cohort(name: str, first: int, folder: Path) -> tuple[Path, list[str]]:
 def timed(*command: object) -> tuple[float, float]:
     """Wall seconds, and the peak megabytes of the command's largest process."""
     start = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen([sys.executable, *map(str, command)], stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {process.args!r}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    peak = subprocess.check_output(
+        [sys.executable, "-c", METER, sys.executable, *map(str, command)]
+    )
+    return time.perf_counter() - start, int(peak) / 1024
 
 
 def scores(meshes: Path, labels: Path, given: list[str]) -> list[str]:

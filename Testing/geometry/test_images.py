@@ -49,6 +49,14 @@ def test_reorienting_and_cropping_leave_each_voxel_where_it_is(rng):
 
 
 @given(rngs)
+def test_binning_leaves_a_ramp_where_it_is(rng):
+    grid = Image(np.empty(rng.integers(20, 40, 3)), random_image(rng).to_world).grid
+    small = Image(grid.points()[0], grid.to_world).binned(3000)
+    assert 700 < small.voxels.size <= 3000
+    assert np.allclose(small.voxels, small.grid.points()[0], atol=1e-3)
+
+
+@given(rngs)
 def test_thinning_keeps_the_centre_and_a_constant(rng):
     image = random_image(rng)
     small = image.with_voxels(np.full(image.voxels.shape, 7.0)).smoothed(1.0, 3.0)

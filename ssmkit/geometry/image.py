@@ -58,6 +58,27 @@ class Image:
             affine_matrix(linear * np.where(flipped, -1, 1), origin),
         )
 
+    def binned(self, most_voxels: int) -> "Image":
+        """With its finest axes averaged over whole voxels until it has at most `most_voxels`."""
+        grid, factors = self.grid, np.ones(3, int)
+        while np.prod(shape := np.array(grid.shape) // factors) > most_voxels:
+            factors[np.where(shape > 8, grid.spacing_mm * factors, np.inf).argmin()] += 1
+        if factors.max() == 1:
+            return self
+        first = (grid.shape - shape * factors) // 2
+        voxels = self.voxels[tuple(map(slice, first, first + shape * factors))]
+        # Slowest in memory first: whole planes add up quickly, and leave less for the others.
+        for axis in np.argsort(-np.abs(voxels.strides)):
+            planes, step = np.moveaxis(voxels, axis, 0), factors[axis]
+            total = planes[::step].astype(np.float32)
+            for offset in range(1, step):
+                total += planes[offset::step]
+            voxels = np.moveaxis(total, 0, axis)
+        voxels /= factors.prod()
+        return Image(
+            voxels, self.to_world @ affine_matrix(np.diag(factors), first + (factors - 1) / 2)
+        )
+
     def tidied(self) -> "Image":
         """Centred on the origin, with its voxel axes rounded to a tenth of a micrometre.
 

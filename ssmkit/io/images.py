@@ -171,6 +171,8 @@ def _fill_unknown(voxels: Array) -> None:
 
     Left as they are, they would set the scan's contrast and be its strongest edge.
     """
+    if voxels.min() > PADDING_HU and voxels.max() < np.inf:
+        return
     unknown = ~np.isfinite(voxels) if voxels.dtype.kind == "f" else np.zeros(voxels.shape, bool)
     if (lowest := np.min(voxels, where=~unknown, initial=0)) <= PADDING_HU:
         below = voxels < LEAST_HU

@@ -13,6 +13,7 @@ from ssmkit.registration.intensity import normalised
 BLUR = 0.3  # of a level's voxel: enough against aliasing, little enough to keep a thin cortex
 COARSEST_VOXELS = 9  # across the image; fewer hold no anatomy
 MOST_VOXELS = 1_500_000  # of the working grid, which bounds time and memory whatever the scans
+MOST_SCAN_VOXELS = 8 * MOST_VOXELS  # twice as fine as the working grid; more would go unseen
 
 
 def working_spacing(extent_mm: Array, finest_mm: float) -> float:

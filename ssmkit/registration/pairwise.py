@@ -11,7 +11,7 @@ from ssmkit.geometry.transform import Transform
 from ssmkit.registration.affine import align, descend
 from ssmkit.registration.deformable import deform
 from ssmkit.registration.intensity import normalised
-from ssmkit.registration.level import Pyramid, Reference
+from ssmkit.registration.level import MOST_SCAN_VOXELS, Pyramid, Reference
 from ssmkit.registration.pins import NO_PINS, Pins
 from ssmkit.registration.similarity import Metric
 
@@ -27,7 +27,8 @@ def register(fixed: Image, moving: Image, metric: Metric | str = Metric.CORRELAT
 
     `metric` is "correlation", or "nmi" for images whose contrasts differ.
     """
-    reference, pyramid = Reference.of(fixed.reoriented()), Pyramid(normalised(moving.reoriented()))
+    one, other = (image.binned(MOST_SCAN_VOXELS).reoriented() for image in (fixed, moving))
+    reference, pyramid = Reference.of(one), Pyramid(normalised(other))
     transform = register_whole(reference, pyramid, Metric(metric))
     return Transform(transform.affine, transform.spline.extended(fixed.grid))
 

@@ -1,18 +1,15 @@
 """From a folder of surfaces to a folder of particle files."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ssmkit.errors import InputError
 from ssmkit.io.images import image_name
 from ssmkit.io.particles import write_particles
 from ssmkit.particles.correspondence import Particles, correspond, require_enough
-from ssmkit.study.pool import ProcessPool, default_jobs
 from ssmkit.study.progress import Monitor
-from ssmkit.study.runner import Runner
 from ssmkit.study.surfaces import find_surfaces, read_surface
+from ssmkit.study.workers import running
 
 READING_SHARES = {False: 0.1, True: 0.5}  # of the time, by whether there are label images
 
@@ -39,15 +36,9 @@ def place_particles(
     """Saves `<id>_local.particles` and `<id>_world.particles` in `out`, and removes nothing."""
     paths, out = find_surfaces(surfaces), Path(out).expanduser()
     require_enough(len(paths), count)
-    jobs = default_jobs() if jobs is None else jobs
-    if jobs < 1:
-        raise InputError(f"The number of jobs is at least 1, not {jobs}.")
     out.mkdir(parents=True, exist_ok=True)  # fails now, and not after the work
-    # Meshes are read sooner than a process starts.
-    has_labels = any(map(image_name, paths.values()))
-    reading = READING_SHARES[has_labels]
-    with (ProcessPool if has_labels else ThreadPoolExecutor)(jobs) as executor:
-        runner = Runner(executor, jobs, monitor or Monitor())
+    reading = READING_SHARES[any(map(image_name, paths.values()))]
+    with running(jobs, None, monitor, paths.values()) as runner:
         runner.expect(1)
         tasks = {name: partial(read_surface, path) for name, path in paths.items()}
         meshes = dict(runner.each("Surfaces", reading / len(tasks), tasks))

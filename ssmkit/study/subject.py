@@ -15,6 +15,7 @@ from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.io.images import FEWEST_SLICES, read_image
+from ssmkit.registration.level import MOST_SCAN_VOXELS
 from ssmkit.shape.effects import person_of
 
 MIRROR = np.diag([-1.0, 1, 1, 1])
@@ -87,7 +88,7 @@ class Subject:
                     "negate Slicer's R and A."
                 )
             image = image.cropped(point, size_mm / 2) if size_mm else image
-        return image.reoriented()
+        return image.binned(MOST_SCAN_VOXELS).reoriented()
 
     def centred(self, size_mm: float) -> Image:
         """As `matched`, with a subject's point in the middle even where its scan ends sooner."""
