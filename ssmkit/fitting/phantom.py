@@ -90,7 +90,8 @@ class Arch:
         places = np.tile(self.grid.centre, (len(LANDMARKS), 1))
         for _ in range(20):
             places += LANDMARKS - self._in_body(places.T).T
-        return places + np.random.default_rng(self.seed).normal(0, LANDMARK_ERROR_MM, places.shape)
+        places += np.random.default_rng(self.seed).normal(0, LANDMARK_ERROR_MM, places.shape)
+        return places
 
     def _in_body(self, points: Array) -> Array:
         matrix = self.to_body.astype(np.float32)

@@ -51,7 +51,7 @@ def trained(
         raise InputError(f"A model has {POINTS[0]} to {POINTS[1]} points, not {points}.")
     require_enough([pair.subject.id for pair in pairs])
     each = partial(_each, runner)
-    averaging = 0 if landmarks else WORK["Mean image"] * (2 + 2 * ROUNDS)
+    averaging = 0 if landmarks else WORK["Mean image"] * (3 + 2 * ROUNDS)
     a_scan = WORK["Reading"] + averaging + WORK["Normalising"] + WORK["Patches"]
     runner.expect(len(pairs) * a_scan + WORK["Particles"] + 5 * WORK["Cross-validation"])
     with _citing_failures(runner):

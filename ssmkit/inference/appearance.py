@@ -14,12 +14,13 @@ from ssmkit.inference.patches import MEAN_CHANNELS, SEARCH, SLACK, Patches
 
 STEPS = np.arange(-SEARCH, SEARCH + 1)
 HIDDEN = (96, 64)
-BATCH, BATCHES = 256, 2000
-SLIDE_STEPS = 0.8  # standard deviation; it makes the network look at the image, not at the middle
-LABEL_STEPS = 0.6  # how sharply a label places the boundary
+BATCH = 256
+EPOCHS, MOST_BATCHES = 25, 2000  # accuracy stops improving here
+SLIDE_STEPS = 1.2  # standard deviation; it makes the network look at the image, not at the middle
+LABEL_STEPS = 0.5  # how sharply a label places the boundary
 JITTER = 0.1  # of brightness and contrast
-POOLING = 0.35  # of the points' spacing: each point hears the vertices around it
-MATCH_POOLING = 0.7
+POOLING = 0.27  # of the points' spacing: each point hears the vertices around it
+JUDGING_POOLING = 0.6  # one vertex is too noisy a witness of how good the evidence is
 NOISE_VARIANCE = 0.02  # of a patch, whose scale is the spread of the intensities near the surface
 
 
@@ -27,13 +28,19 @@ NOISE_VARIANCE = 0.02  # of a patch, whose scale is the spread of the intensitie
 class Evidence:
     """`logs` (n, steps) are each point's log likelihoods at `heights_mm` along its normal.
 
+    `vagueness` (n,) is the log of how widely, in steps, the vertices about it spread their votes.
     `mismatch` (n,) runs from 0, where the scan is like the training scans, to 1 or more.
     """
 
-    heights_mm: Array
+    step_mm: float
     logs: Array
+    vagueness: Array
     mismatch: Array
     scanned: Array
+
+    @property
+    def heights_mm(self) -> Array:
+        return STEPS * self.step_mm
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +54,20 @@ class Appearance:
     def evidence(self, patches: Patches, frame: Frame) -> Evidence:
         seen = patches.centred
         inputs = _inputs(seen, frame.vertex_normals)
-        logs = sum(network(inputs) for network in self.networks) / len(self.networks)
+        logs = np.mean([network(inputs) for network in self.networks], axis=0)
+        logs *= patches.scanned[:, None]
+        votes = shares(logs)
+        widths = np.sum(votes * np.abs(STEPS - (votes @ STEPS)[:, None]), axis=1)
         own, usual = (
             values - values.mean(axis=(1, 2), keepdims=True)
             for values in (seen[:, :MEAN_CHANNELS], self.usual.astype(np.float32))
         )
         moments = np.stack([own * own, usual * usual, own * usual], axis=1).mean(axis=(2, 3))
-        first, second, both = frame.pooled(moments, MATCH_POOLING).T + NOISE_VARIANCE
+        first, second, both = frame.pooled(moments, JUDGING_POOLING).T + NOISE_VARIANCE
         return Evidence(
-            STEPS * self.step_mm,
-            frame.pooled(logs * patches.scanned[:, None], POOLING),
+            self.step_mm,
+            frame.pooled(logs, POOLING),
+            frame.pooled(np.log(widths + 0.01), JUDGING_POOLING),
             1 - both / np.sqrt(first * second),
             patches.scanned[frame.anchors] > 0.5,
         )
@@ -86,7 +97,8 @@ def trained_network(
         truths = shares(-0.5 * ((STEPS - true[:, None]) / LABEL_STEPS) ** 2)
         return _inputs(seen, normals[vertex]), truths.astype(np.float32)
 
-    return Network.trained([batch()[0].shape[1], *HIDDEN, len(STEPS)], batch, BATCHES, rng)
+    batches = min(EPOCHS * len(usable) // BATCH, MOST_BATCHES)
+    return Network.trained([batch()[0].shape[1], *HIDDEN, len(STEPS)], batch, batches, rng)
 
 
 def _inputs(seen: Array, normals: Array) -> Array:

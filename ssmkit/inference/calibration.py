@@ -15,7 +15,11 @@ from ssmkit.inference.signs import Signs, Trial
 
 LEVEL = 0.9  # errors have heavy tails, so a Gaussian can be right at only one level
 REACH_SD = float(ndtri((1 + LEVEL) / 2))
-RIDGE = 2e-3  # on the weights of standardised signs
+# The weights of `_design` that suit brain MRI, bone CT and the phantoms alike. A few scans can
+# tell little about signs that vary by the scan, so a model's own weights are drawn toward these.
+USUAL_WEIGHTS = np.array([1.0, 0.2, 0.4, 0.4, 0.3, 0.3, 1.0, 0.8, 0.1])
+RIDGE = 0.3  # divided by the number of scans
+ORDINARY_MISMATCH = 0.25  # a log mismatch this far above the usual one says nothing yet
 RECORD_POOLING = 0.5  # of the points' spacing
 RECORD_PRIOR = 3  # scans' worth of the overall error, in each point's own record
 
@@ -31,6 +35,7 @@ class Calibration:
     weights: Array
     intercept: float
     records_mm: Array
+    usual_mismatch: float
     correlation: Correlation
     volume_reach: float
 
@@ -42,8 +47,9 @@ class Calibration:
         persons = np.array([trial.person for trial in trials])
         # A scan's own errors must not be in the record that predicts them.
         others = (_records(sizes[persons != p], known[persons != p], frame) for p in persons)
-        signs = np.array([_design(t.signs, r) for t, r in zip(trials, others, strict=True)])
-        weights = _regression(signs[known], sizes[known])
+        usual = float(np.median([trial.signs.mismatch for trial in trials]))
+        signs = np.array([_design(t.signs, r, usual) for t, r in zip(trials, others, strict=True)])
+        weights = _regression(signs[known], sizes[known], RIDGE / len(trials))
         spreads = np.exp(signs @ weights)
         scale = float(np.quantile((sizes / spreads)[known], LEVEL)) / REACH_SD
         spreads *= scale
@@ -56,10 +62,13 @@ class Calibration:
         ]
         # Student's t, as the spread of the volumes' errors is itself estimated from few scans.
         reach = float(stdtrit(len(trials), (1 + LEVEL) / 2) * np.sqrt(np.mean(np.square(misses))))
-        return cls(weights, float(np.log(scale)), _records(sizes, known, frame), correlation, reach)
+        return cls(
+            weights, float(np.log(scale)), _records(sizes, known, frame), usual, correlation, reach
+        )
 
     def sd_normal_mm(self, signs: Signs) -> Array:
-        return np.asarray(np.exp(_design(signs, self.records_mm) @ self.weights + self.intercept))
+        design = _design(signs, self.records_mm, self.usual_mismatch)
+        return np.asarray(np.exp(design @ self.weights + self.intercept))
 
 
 def volume_sd_mm3(sd_mm: Array, correlations: Array, area_mm2: float) -> float:
@@ -67,8 +76,10 @@ def volume_sd_mm3(sd_mm: Array, correlations: Array, area_mm2: float) -> float:
     return float(area_mm2 / len(sd_mm) * np.sqrt(max(sd_mm @ correlations @ sd_mm, 0)))
 
 
-def _design(signs: Signs, records_mm: Array) -> Array:
-    return np.column_stack([signs.values, np.log(records_mm)])
+def _design(signs: Signs, records_mm: Array, usual_mismatch: float) -> Array:
+    local = signs.vagueness, signs.spread, signs.nearby_spread, signs.travel, signs.strain
+    overall = signs.overall_spread, max(signs.mismatch - usual_mismatch - ORDINARY_MISMATCH, 0)
+    return np.column_stack(np.broadcast_arrays(*local, signs.oddity, *overall, np.log(records_mm)))
 
 
 def _records(sizes: Array, known: Array, frame: Frame) -> Array:
@@ -77,19 +88,15 @@ def _records(sizes: Array, known: Array, frame: Frame) -> Array:
     return np.exp(frame.pooled(frame.spread(np.log(own)), RECORD_POOLING))
 
 
-def _regression(signs: Array, sizes: Array) -> Array:
+def _regression(signs: Array, sizes: Array, ridge: float) -> Array:
     """The likeliest weights if errors are Laplacian. No sign of trouble may narrow a cloud."""
-    scales = signs.std(axis=0) + 1e-9
-    design = np.column_stack([(signs - signs.mean(axis=0)) / scales, np.ones(len(signs))])
-    sizes, ridge = sizes / sizes.mean(), np.r_[np.full(len(scales), RIDGE), 0]
+    signs = signs - signs.mean(axis=0)
 
     def cost(weights: Array) -> tuple[float, Array]:
-        logs = design @ weights
-        ratios = sizes * np.exp(-logs)
-        gradient = (1 - ratios) @ design / len(sizes) + 2 * ridge * weights
-        return float(np.mean(logs + ratios) + ridge @ weights**2), gradient
+        """With the best scale for these weights."""
+        ratios, change = sizes * np.exp(-signs @ weights), weights - USUAL_WEIGHTS
+        gradient = 2 * ridge * change - ratios @ signs / ratios.sum()
+        return float(np.log(ratios.mean()) + ridge * change @ change), gradient
 
-    bounds = [(0, None)] * len(scales) + [(None, None)]
-    return np.asarray(
-        minimize(cost, np.zeros(len(bounds)), jac=True, bounds=bounds).x[:-1] / scales
-    )
+    bounds = [(0, None)] * len(USUAL_WEIGHTS)
+    return np.asarray(minimize(cost, USUAL_WEIGHTS, jac=True, bounds=bounds).x)

@@ -2,7 +2,8 @@
 
 A point's error is partly that of its belief, and partly the model's own, which calibration found.
 Propagation runs again with the points clamped, which mends the first. What is then left at the held
-points is spread by the measured correlation of errors (kriging).
+points is spread by the measured correlation of errors (kriging). A move that is unusually long, or
+along the surface, takes only the points nearby with it.
 """
 
 from collections.abc import Sequence
@@ -12,10 +13,12 @@ import numpy as np
 
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.mesh import Mesh
+from ssmkit.inference.correlation import Correlation
 from ssmkit.inference.estimate import Estimate
 from ssmkit.inference.normalisation import unapplied
 
 BELIEF_SHARE = 0.5  # of a correction goes through propagation
+USUAL_SD = 2.0  # a larger miss is a local mistake, and says little of the rest of the surface
 LONGEST_CLAMP_SD = 3.0  # farther off, the neighbours have no candidates to follow with
 
 
@@ -37,10 +40,10 @@ class Correction:
 
 
 def corrected(
-    free: Estimate, sd_mm: Array, correlations: Array, holds: Sequence[Hold]
+    free: Estimate, sd_mm: Array, correlation: Correlation, holds: Sequence[Hold]
 ) -> Correction:
     if not holds:
-        return Correction(free, free.surface, correlations)
+        return Correction(free, free.surface, correlation.matrix)
     latest = {hold.point: hold.position for hold in holds}
     points, positions = np.array(list(latest)), np.array(list(latest.values()))
     moves = BELIEF_SHARE * (unapplied(free.transform, positions) - free.means[points])
@@ -51,12 +54,17 @@ def corrected(
     frame, normals, surface = free.posterior.shape.frame, estimate.normals, estimate.surface
     left = positions - surface.vertices[frame.anchors[points]]
     across = np.einsum("nk,nk->n", left, normals[points])
-    gains = np.linalg.solve(correlations[np.ix_(points, points)], correlations[points]).T
-    # A move along the surface carries the neighbours with it, so that the mesh does not fold.
-    slides = gains @ (left - across[:, None] * normals[points])
-    shifts = normals * (sd_mm * (gains @ (across / sd_mm[points])))[:, None] + slides
+    measured, sd_held = correlation.matrix, sd_mm[points]
+    gains, scores = _gains(measured[points], points), (across / sd_held).clip(-USUAL_SD, USUAL_SD)
+    shifts = normals * (sd_mm * (gains @ scores))[:, None]
+    shifts += _gains(correlation.nearby(points), points) @ (left - shifts[points])
     return Correction(
         estimate,
         surface.with_vertices(surface.vertices + frame.spread(shifts)),
-        correlations - gains @ correlations[points],
+        measured - gains @ measured[points],
     )
+
+
+def _gains(rows: Array, points: Array) -> Array:
+    """(n, k) how each point follows the held `points`, given their `rows` (k, n) of a kernel."""
+    return np.linalg.solve(rows[:, points], rows).T

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from ssmkit.geometry.arrays import Array
 
 LENGTHS = (0.7, 1.5, 3.0, 6.0, 100.0)  # in the points' spacing; the last spans the whole surface
+DENT_LENGTH = 0.7  # the ring of neighbours then follows about half-way
 MOST_ROWS = 150  # of the matrix, which are plenty to fit ten weights to
 LEAST_OWN = 0.05  # of each error's variance belongs to its point alone, so that solving is stable
 
@@ -46,6 +47,12 @@ class Correlation:
         matrix = swelling + shifting * (self.normals @ self.normals.T)
         np.fill_diagonal(matrix, 1)
         return np.asarray(matrix)
+
+    def nearby(self, points: Array) -> Array:
+        """(k, n) the shape of a smooth dent about each of `points`, on its own side of a wall."""
+        distances = cdist(self.places[points], self.places) / DENT_LENGTH
+        facing = (1 + self.normals[points] @ self.normals.T) / 2
+        return np.asarray((1 + distances) * np.exp(-distances) * facing)
 
 
 def _gaussians(squared: Array) -> Array:

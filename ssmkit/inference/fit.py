@@ -143,8 +143,8 @@ class Fit:
 
     @cached_property
     def _correction(self) -> Correction:
-        correlations = self.calibration.correlation.matrix
-        return corrected(self.free, self.free_spreads_mm[:, 0], correlations, self.holds)
+        correlation = self.calibration.correlation
+        return corrected(self.free, self.free_spreads_mm[:, 0], correlation, self.holds)
 
     @cached_property
     def _spreads_mm(self) -> Array:

@@ -16,7 +16,7 @@ from ssmkit.inference.shape import PointShape
 
 ITERATIONS = 8  # the beliefs have settled by then
 SAMPLES = 48  # a point; more change the means by far less than their error
-LIKELIHOOD_POWER = 1.0
+LIKELIHOOD_POWER = 1.3  # pooling over vertices averages their evidence, where it should add some
 KERNEL_STEPS = 0.4  # the width of a component across the surface
 HELD_SD_MM = 0.05  # about what a mouse can tell
 
@@ -42,7 +42,7 @@ class Posterior:
         variance = along(shape.covariances, normals)[:, None]
         travel = heights - np.einsum("nk,nk->n", means - shape.frame.bases, normals)[:, None]
         lean = (shape.covariances @ normals[..., None])[..., 0] / variance
-        kernel = (KERNEL_STEPS * (heights[1] - heights[0])) ** 2 * outer(normals)
+        kernel = (KERNEL_STEPS * evidence.step_mm) ** 2 * outer(normals)
         potentials = Mixtures(
             shares(LIKELIHOOD_POWER * evidence.logs - travel**2 / (2 * variance)),
             means[:, None] + travel[..., None] * lean[:, None],

@@ -9,15 +9,15 @@ from scipy.spatial.distance import cdist
 
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.mesh import Mesh
-from ssmkit.inference.densities import outer
+from ssmkit.inference.densities import along, outer
 from ssmkit.inference.frame import Frame
 from ssmkit.inference.graph import Graph, neighbour_edges
 
 FLOOR = 0.05  # squared voxels added to each covariance: the training set is not everyone
 POOLED_SHAPES = 15  # a point's own covariance outweighs the common one beyond this many shapes
 # Loops bring the same evidence back many times, so the potentials are raised to these powers.
-PRIOR_POWER = 0.1
-EDGE_POWER = 0.1
+PRIOR_POWER = 0.07
+EDGE_POWER = 0.07
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,10 @@ class PointShape:
         (first, second), floor = edges.T, FLOOR * voxel_mm**2 * np.eye(3)
         offsets = particles[:, second] - particles[:, first]
         pairwise = (_covariances(offsets, frame.normals[first]) + floor) / EDGE_POWER
-        priors = (_covariances(particles, frame.normals) + floor) / PRIOR_POWER
+        priors = _covariances(particles, frame.normals) + floor
+        # The likelihood has a prior of its own across the surface, and none along it.
+        widening = (1 / PRIOR_POWER - 1) * along(priors, frame.normals)
+        priors += widening[:, None, None] * outer(frame.normals)
         return cls(frame, particles, priors, Graph(edges, offsets.mean(axis=0), pairwise))
 
     @property

@@ -12,30 +12,37 @@ from ssmkit.inference.solids import signed_distances_mm
 
 WIDE_POOLING = 1.5  # of the points' spacing
 LEAST_MISMATCH = 0.02  # closer matches than this are no better
+ORDINARY_RATIO = 2.0  # by which one place matches worse than most in any scan
 
 
 @dataclass(frozen=True, eq=False)
 class Signs:
-    """`values` (n, signs) grow with the error to expect. `mismatch` is of the whole scan."""
+    """What makes larger errors likelier, mostly as logarithms. All but the last two are (n,)."""
 
-    values: Array
+    vagueness: Array  # of the likelihoods about the point
+    spread: Array  # of its belief across the surface, after propagation
+    nearby_spread: Array  # of the beliefs around it, before propagation
+    travel: Array  # in steps, by which the image overruled the normalisation around it
+    strain: Array  # of the normalisation around it
+    oddity: Array  # how much worse the scan matches here than elsewhere
     scanned: Array
+    overall_spread: float
     mismatch: float
 
     @classmethod
     def of(cls, estimate: Estimate) -> Self:
         evidence, frame = estimate.posterior.evidence, estimate.posterior.shape.frame
-        before, after = (estimate.spreads_mm(estimate.normals, k)[:, 0] for k in (0, -1))
-        travel = np.einsum("nk,nk->n", estimate.means - frame.bases, frame.normals)
-        mismatch = np.where(evidence.scanned, evidence.mismatch, 1) + LEAST_MISMATCH
-        stretches = np.log(np.linalg.svd(estimate.slopes, compute_uv=False))
-        local = np.column_stack(
-            [np.log(before), np.log(mismatch), np.abs(travel), np.linalg.norm(stretches, axis=1)]
-        )
-        wide = frame.pooled(frame.spread(local), WIDE_POOLING)
-        overall = np.median(local[:, :2], axis=0)
-        values = np.column_stack([np.log(after), local, wide, np.tile(overall, (len(local), 1))])
-        return cls(values, evidence.scanned, float(np.exp(overall[1])))
+        before, after = (np.log(estimate.spreads_mm(estimate.normals, k)[:, 0]) for k in (0, -1))
+        heights_mm = np.einsum("nk,nk->n", estimate.means - frame.bases, frame.normals)
+        strain = np.linalg.norm(np.log(np.linalg.svd(estimate.slopes, compute_uv=False)), axis=1)
+        local = np.column_stack([before, np.abs(heights_mm) / evidence.step_mm, strain])
+        nearby_spread, travel, strain = frame.pooled(frame.spread(local), WIDE_POOLING).T
+        travel -= np.median(travel)  # a scan's overall travel says nothing of its error
+        mismatches = np.log(np.where(evidence.scanned, evidence.mismatch, 1) + LEAST_MISMATCH)
+        mismatch = float(np.median(mismatches))
+        oddity = (mismatches - mismatch - np.log(ORDINARY_RATIO)).clip(0)
+        own = evidence.vagueness, after, nearby_spread, travel, strain, oddity, evidence.scanned
+        return cls(*own, float(before.mean()), mismatch)
 
 
 @dataclass(frozen=True, eq=False)

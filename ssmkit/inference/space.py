@@ -14,21 +14,27 @@ from ssmkit.inference.examples import Example
 from ssmkit.inference.normalisation import ByLandmarks, ByRegistration, unwarped
 from ssmkit.inference.solids import filled
 from ssmkit.registration.intensity import normalised
-from ssmkit.registration.level import Pyramid, Reference, working_spacing
+from ssmkit.registration.level import Pyramid, Reference, sampled, working_spacing
 from ssmkit.registration.mean import Each, mean_image
 from ssmkit.registration.pairwise import register_whole
 from ssmkit.registration.similarity import Metric
 from ssmkit.shape.procrustes import aligned, superimposing
 
 ROUGH_SHRINK = 2  # the first carrying of the surfaces only has to show where to look
+UNSCANNED_WEIGHT = 0.01  # where no scan reaches, their borders continue
 DOMAIN_MARGIN = 0.5  # of the surfaces' extent, to hold the patches and the scans that differ
 
 
 def by_registration(examples: Mapping[str, Example], each: Each) -> ByRegistration:
+    """The cohort's mean image, averaged once more with all attention on the structure."""
     mean = mean_image({name: e.scan for name, e in examples.items()}, each=each)
     reference = Reference.of(mean.image)
     carried = each({name: partial(_carried, reference, examples[name]) for name in mean.members})
-    return ByRegistration(mean.image, majority((mesh for _, mesh in carried), reference.grid))
+    surfaces = dict(carried)
+    rough = ByRegistration(mean.image, majority(surfaces.values(), reference.grid))
+    seen = each({name: partial(_seen, rough, examples[name]) for name in surfaces})
+    total, weight = np.asarray(sum(sample for _, sample in seen))
+    return ByRegistration(rough.outline.with_voxels(total / weight), rough.outline)
 
 
 def by_landmarks(examples: Mapping[str, Example], finest_mm: float) -> ByLandmarks:
@@ -66,3 +72,11 @@ def _carried(reference: Reference, example: Example) -> Mesh:
     moving = Pyramid(normalised(example.scan()))
     transform = register_whole(reference, moving, Metric.CORRELATION, ROUGH_SHRINK)
     return unwarped(transform, example.outline.smooth)
+
+
+def _seen(normaliser: ByRegistration, example: Example) -> Array:
+    """(2, *grid.shape) the normalised scan times its weight, and that weight."""
+    scan, grid = example.scan(), normaliser.domain
+    image, covered = sampled(normalised(scan), grid, normaliser.transform(scan, None).on(grid))
+    weight = covered + UNSCANNED_WEIGHT
+    return np.stack([image.voxels * weight, weight])

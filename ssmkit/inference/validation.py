@@ -31,7 +31,7 @@ class Validation:
     def of(cls, trials: Sequence[Trial], calibration: Calibration, against_study: bool) -> Self:
         errors = np.abs(np.concatenate([t.errors_mm[t.signs.scanned] for t in trials]))
         sd = np.concatenate([calibration.sd_normal_mm(t.signs)[t.signs.scanned] for t in trials])
-        logs = np.log([trial.signs.mismatch for trial in trials])
+        logs = np.array([trial.signs.mismatch for trial in trials])
         spread = MAD_TO_SD * np.median(np.abs(logs - np.median(logs)))
         return cls(
             len(trials),
@@ -39,7 +39,7 @@ class Validation:
             float(errors.mean()),
             float(np.mean(errors <= REACH_SD * sd)),
             float(np.median(sd)),
-            float(np.exp(np.median(logs) + max(np.log(LEAST_MARGIN), MARGIN_SD * spread))),
+            float(np.median(logs) + max(np.log(LEAST_MARGIN), MARGIN_SD * spread)),
             against_study,
         )
 
