@@ -1,0 +1,157 @@
+"""Step 2: fit a volume of the scene or a folder of scans, and find earlier fits."""
+
+from pathlib import Path
+from typing import Any
+
+import slicer
+from slicer.i18n import tr as _
+
+from ParticleNBPRegistrationLib import scan_marks
+from ParticleNBPRegistrationLib.listing import Listing
+from ParticleNBPRegistrationLib.logic import Task
+from ParticleNBPRegistrationLib.panel import FitterPanel
+from ParticleNBPRegistrationLib.scan_marks import BOX, LANDMARKS, markOf
+from ParticleNBPRegistrationLib.stage import Stage
+from ssmkit.scene.controls import confirmed, delay, fill, row
+from ssmkit.scene.folder_row import FolderRow, folder_to_use
+from ssmkit.scene.markups import points_of
+from ssmkit.scene.views import show_volume
+
+
+class FitPanel(FitterPanel):
+    def __init__(self, number: int, stage: Stage) -> None:
+        FitterPanel.__init__(self, number, _("Fit"), stage)
+        self._names: list[str] = []
+        self.volumes = self.choice(_("Scan"), _("A volume of the scene"), self._onVolume)
+        tip = _("Needed if the scan shows much more than the training scans did")
+        self.boxed = self.checkBox(_("Crop with a box"), tip, self._onBoxed)
+        tip = _("For the left one when the model is of the right, or the reverse")
+        self.mirror = self.checkBox(_("Other side"), tip, lambda _ticked: None)
+        self.column.addLayout(row(self.boxed, self.mirror))
+        tip = _("Click each one in a slice view, in the order that the Model step shows")
+        self.placer = self.button(_("Place landmarks"), tip, self._onPlace)
+        tip = _("Find the structure in this scan, where the views show it")
+        self.fitter = self.button(_("Fit this scan"), tip, self._onFit)
+        tip = _("Fit every scan in a folder. Those that are fitted already are left as they are.")
+        self.batcher = self.button(_("Fit a folder of scans..."), tip, self._onFolder)
+        tip = _("Choose the folder that keeps the fits, your corrections and copies of the scans")
+        self.folder = FolderRow(self, _("Results are kept in"), tip, self.logic.setResultsFolder)
+        headings = _("Fit"), _("Volume (ml)"), _("State")
+        self.fits = Listing(headings, _("Click a fit to check it"), self._onChosen)
+        self.column.addWidget(self.fits.view)
+        self._follower = delay(0, self._followVolumes)  # a new node has no name or voxels yet
+        self._tags: list[int] = []
+
+    @property
+    def volume(self) -> Any:
+        return slicer.mrmlScene.GetNodeByID(self.volumes.currentData or "")
+
+    def select(self, volume: Any) -> None:
+        self._listVolumes()
+        self.volumes.setCurrentIndex(self.volumes.findData(volume.GetID()))
+
+    def refresh(self) -> None:
+        logic = self.logic
+        self.showState(logic.task is Task.FIT, bool(logic.fit))
+        self._listVolumes()
+        self.boxed.setEnabled(bool(self.volume))
+        self.boxed.setChecked(bool(markOf(self.volume, BOX)))
+        self.placer.setVisible(bool(logic.landmarkCount))
+        self.placer.setBlocked("" if self.volume else logic.volumeReason(None))
+        self.fitter.setBlocked(logic.volumeReason(self.volume, self._landmarks()))
+        self.batcher.setBlocked(logic.modelReason())
+        self.folder.showFolder(logic.results.folder)
+        if self.entered:
+            self.tolerate(self._listFits)
+
+    def enter(self) -> None:
+        FitterPanel.enter(self)
+        self.stage.hideFit()
+        self.stage.layout.use(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
+        scene = slicer.mrmlScene
+        events = scene.NodeAddedEvent, scene.NodeRemovedEvent
+        self._tags = [scene.AddObserver(e, lambda *_: self._follower.start()) for e in events]
+        self._listVolumes()
+        self._showVolume()
+
+    def exit(self) -> None:
+        FitterPanel.exit(self)
+        self._follower.stop()
+        while self._tags:
+            slicer.mrmlScene.RemoveObserver(self._tags.pop())
+        if markOf(self.volume, LANDMARKS):
+            scan_marks.stopPlacing()
+        scan_marks.showMarksOf(None)
+
+    def _landmarks(self) -> Any:
+        return markOf(self.volume, LANDMARKS) if self.logic.landmarkCount else None
+
+    def _listVolumes(self) -> None:
+        fill(self.volumes, [(node.GetName(), node.GetID()) for node in self.logic.sceneVolumes()])
+
+    def _followVolumes(self) -> None:
+        """Slicer shows a scan that has just been loaded, so that is the one to fit."""
+        new = [v for v in self.logic.sceneVolumes() if self.volumes.findData(v.GetID()) < 0]
+        before = self.volume
+        self._listVolumes()
+        if new:
+            self.select(new[-1])
+        if self.volume is not before:
+            self._onVolume()
+        self.refresh()
+
+    def _onVolume(self) -> None:
+        self.mirror.setChecked(False)  # it was said of another scan
+        self._showVolume()
+
+    def _showVolume(self) -> None:
+        if self.volume:
+            show_volume(self.volume)
+        scan_marks.showMarksOf(self.volume)
+        self.refresh()
+
+    def _listFits(self) -> None:
+        self.fits.view.hide()
+        entries, summaries = self.logic.results.entries(), self.logic.results.summaries()
+        # Those not to be trusted first, and then the latest.
+        self._names = sorted(summaries, key=lambda name: bool(summaries[name]["warning"]))[::-1]
+        rows = []
+        for name in self._names:
+            found, source = summaries[name], entries[name].name
+            corrected = _("{count} corrected").format(count=found["corrections"])
+            state = corrected if found["corrections"] else _("Fitted")
+            rows.append(
+                (
+                    name if source == name else f"{name}: {source}",
+                    f"{found['volume_mm3'] / 1000:.2f}",
+                    _("DO NOT TRUST") if found["warning"] else state,
+                )
+            )
+        self.fits.showRows(rows, None)
+        self.fits.view.setVisible(bool(rows))
+
+    def _onChosen(self, index: int) -> None:
+        self.attempt(lambda: self.logic.openFit(self._names[index]))
+
+    def _onBoxed(self, boxed: bool) -> None:
+        scan_marks.setBoxed(self.volume, boxed)
+        if boxed:
+            self.say(_("Drag the handles until the box frames it as the training scans did."))
+
+    def _onPlace(self) -> None:
+        earlier, question = self._landmarks(), _("Replace the landmarks that are on this scan?")
+        if not earlier or not len(points_of(earlier)) or confirmed(question, _("Replace")):
+            scan_marks.placeLandmarks(self.volume, self.logic.landmarkCount, self._follower.start)
+            self.say(_("Click each landmark in a slice view, in order. Drag one to move it."))
+
+    def _onFit(self) -> None:
+        box, mirror = markOf(self.volume, BOX), self.mirror.checked
+        self.logic.fitVolume(self.volume, box=box, landmarks=self._landmarks(), mirror=mirror)
+
+    def _onFolder(self) -> None:
+        landmarks: Path | None = None
+        if not (folder := folder_to_use(_("Choose the folder of scans"))):
+            return
+        title = _("Choose the folder of their landmarks, named as the scans")
+        if not self.logic.landmarkCount or (landmarks := folder_to_use(title)):
+            self.logic.fitFolder(folder, landmarks=landmarks, mirror=self.mirror.checked)
