@@ -42,10 +42,11 @@ def ours(metric: str, fixed: str, moving: str) -> np.ndarray:
 
 
 def greedy(metric: str, fixed: str, moving: str) -> np.ndarray:
-    pair = f"-i {fixed} {moving} -m {metric}"
+    pair = f"-i {fixed} {moving}"
+    # Its affine search does not converge with NMI, so that is only the deformable part's measure.
     for command in (
-        f"{pair} -a -dof 12 -ia-image-centers -n 50x30x0 -o a.mat",
-        f"{pair} -it a.mat -n 50x50x20 -s 2.0vox 0.5vox -o w.nii",
+        f"{pair} -m WNCC 2x2x2 -a -dof 12 -ia-image-centers -n 50x30x0 -o a.mat",
+        f"{pair} -m {metric} -it a.mat -n 50x50x20 -s 2.0vox 0.5vox -o w.nii",
         f"-rf {fixed} -rc u.nii -r w.nii a.mat",
     ):
         with Path(os.devnull).open("w") as quiet:

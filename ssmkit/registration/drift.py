@@ -10,7 +10,6 @@ from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine, nearest_r
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.spline import Spline
 from ssmkit.geometry.transform import Transform
-from ssmkit.registration.folding import unfolded
 
 SAMPLES_PER_KNOT = 1.5
 INVERSE_STEPS = 8
@@ -62,4 +61,4 @@ class Recentring:
         )
         displacement = moved.T.reshape(3, *self.grid.shape) - self.grid.points()
         spline = Spline.fitted(self.lattice, self.grid, displacement)
-        return Transform(transform.affine @ self.affine, unfolded(spline))
+        return Transform(transform.affine @ self.affine, spline)

@@ -133,12 +133,13 @@ def _most_typical(glances: Mapping[str, _Glance]) -> str:
 
 
 def _schedule(reference: Reference, number: int) -> list[int]:
-    """The levels of a round. The first stops one short; the last only go on with the finest."""
+    """The levels of a round. Only the last round needs full resolution, and goes straight to it."""
     coarsest, *finer = reference.shrinks
     shrinks = [coarsest, *(s for s in finer if reference.weights.size / s**3 <= MOST_LEVEL_VOXELS)]
     if number >= SEARCHING_ROUNDS:
         return shrinks[-1:]
-    return shrinks if number or len(shrinks) == 1 else shrinks[:-1]
+    has_spare = len(shrinks) > 1 and (number == 0 or shrinks[-1] == 1)
+    return shrinks[:-1] if has_spare else shrinks
 
 
 def _register(

@@ -1,19 +1,21 @@
 """Makes a study's mean image, and keeps it still once someone has drawn on it."""
 
-from functools import partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 
 from ssmkit.errors import InputError
 from ssmkit.geometry.image import Image
 from ssmkit.io.images import image_name, write_image
 from ssmkit.registration.mean import ROUNDS, mean_image
 from ssmkit.registration.similarity import Metric
-from ssmkit.study.keys import file_key, mean_key
+from ssmkit.study.keys import file_key, mean_key, scan_key
 from ssmkit.study.outline import archive
 from ssmkit.study.reviews import Decision
 from ssmkit.study.runner import Runner
 from ssmkit.study.state import State
 from ssmkit.study.subject import Subject
 
+KEPT_SCANS, KEPT_BYTES = 48, 2**20  # by a worker: reading a small scan costs as much as using it
 WORK_PER_TASK = 0.12
 WORK_PER_SUBJECT = WORK_PER_TASK * (1 + 2 * ROUNDS)
 
@@ -63,7 +65,10 @@ def make_mean(state: State, runner: Runner) -> None:
             "The scans have points but no boxes, so the size of the structure is not known. Give "
             "--size-mm, the width of a cube about each point that holds it."
         )
-    scans = {s.id: partial(_load, s, size_mm) for s in (cropped if len(cropped) >= 2 else subjects)}
+    scans = {
+        s.id: _Scan(scan_key(state, s), s, size_mm)
+        for s in (cropped if len(cropped) >= 2 else subjects)
+    }
     each = partial(runner.each, "Mean image", WORK_PER_TASK)
     try:
         mean = mean_image(scans, Metric(state.settings.metric), each)
@@ -85,8 +90,25 @@ def make_mean(state: State, runner: Runner) -> None:
         runner.monitor.message(f"{name} is unlike the other scans, and is not in the mean image.")
 
 
-def _load(subject: Subject, size_mm: float) -> Image:
-    return subject.centred(size_mm).tidied()
+@dataclass(frozen=True)
+class _Scan:
+    """Loads a subject for the mean image, which takes seven looks at each."""
+
+    key: str
+    subject: Subject = field(compare=False)
+    size_mm: float
+
+    def __call__(self) -> Image:
+        kept = _kept(self)
+        image = kept[0] if kept else self.subject.centred(self.size_mm).tidied()
+        if not kept and image.voxels.nbytes <= KEPT_BYTES:
+            kept.append(image)
+        return image
+
+
+@lru_cache(maxsize=KEPT_SCANS)
+def _kept(scan: _Scan) -> list[Image]:
+    return []
 
 
 def _set_outline_aside(state: State, runner: Runner) -> None:
