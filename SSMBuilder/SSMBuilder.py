@@ -56,6 +56,8 @@ class SSMBuilderWidget(ScriptedLoadableModuleWidget):  # type: ignore[misc]
 
     def cleanup(self) -> None:
         self.panel.exit()
+        self.panel.follower.forget()
+        self.panel.explore.explorer.cleanup()
         self.logic.cleanup()
 
 

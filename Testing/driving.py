@@ -304,6 +304,9 @@ class Driver:
         self.settle()
 
     def _keyboard(self, action, widget, *keys):
+        if not widget.isActiveWindow:  # off screen, nothing does this after a dialog
+            widget.activateWindow()
+            self.settle()
         widget.setFocus()
         action(widget, *keys)
         self.settle()

@@ -5,6 +5,7 @@ from slicer.i18n import tr as _
 
 from SSMBuilderLib.logic import SSMBuilderLogic, Task
 from SSMBuilderLib.panel import STATES, BuilderPanel
+from SSMBuilderLib.statuses import leftOut, sizeWords
 from ssmkit.scene.controls import plain_tip, show_text
 from ssmkit.scene.form import Fold
 from ssmkit.scene.guarded_button import GuardedButton
@@ -14,7 +15,6 @@ from ssmkit.study.settings import Stage
 from ssmkit.study.study import Study
 
 MODES_TOLD = 3
-NAMES_TOLD = 5
 
 
 class BuildPanel(BuilderPanel):
@@ -42,6 +42,9 @@ class BuildPanel(BuilderPanel):
     def standing(self) -> Standing:
         return self.logic.snapshot.standings[Stage.MODEL]
 
+    def isRunning(self) -> bool:
+        return self.logic.task in (Task.BUILD, Task.FOLLOW)
+
     def refresh(self) -> None:
         BuilderPanel.refresh(self)
         logic = self.logic
@@ -54,6 +57,8 @@ class BuildPanel(BuilderPanel):
         self.opener.setVisible(isDone)
         if logic.study:
             self.opener.button.setToolTip(plain_tip(str(logic.study.layout.folder)))
+        if not self.step.isExpanded():
+            return  # the account reads the model's file
         if logic.study and isDone and not logic.task:
             study = logic.study
             self.tolerate(lambda: show_text(self.summary, self._account(study)))
@@ -63,6 +68,7 @@ class BuildPanel(BuilderPanel):
             self.summary.setText(_("Carries your outline to every scan, and makes the model."))
 
     def enter(self) -> None:
+        self.refresh()
         self.tolerate(self.logic.showModel)
 
     def _addStage(self, stage: Stage, name: str, tip: str) -> None:
@@ -71,22 +77,19 @@ class BuildPanel(BuilderPanel):
         self._stages[stage] = name, button
 
     def _account(self, study: Study) -> str:
-        model, subjects = study.model(), self.logic.snapshot.subjects
+        model = study.model()
         made = _("Built a shape model of {count} subjects. The 3D view shows their mean shape.")
         lines = [made.format(count=len(model.subjects))]
         if told := min(model.mode_count, MODES_TOLD):
             modes = _("Modes of variation: {modes}. The first {told} explain {share:.0%} of it.")
             share = compactness(model)[told - 1]
-            size = _("Size is taken out.") if model.scaled else _("Size is left in.")
+            size = sizeWords(model.scaled)
             lines.append(f"{modes.format(modes=model.mode_count, told=told, share=share)} {size}")
-        if out := [name for name in subjects if name not in model.subjects]:
-            names = ", ".join(out[:NAMES_TOLD] + ["..."] * (len(out) > NAMES_TOLD))
-            left = _("Not in the model ({count}): {names}. The Cohort step says why.")
-            lines.append(left.format(count=len(out), names=names))
+        if out := leftOut(self.logic.snapshot.verdicts.values()):
+            lines.append(out)
         where = _(
             'The study folder "{name}" holds the model (model.npz), each subject\'s surface '
-            "(meshes) and how well each matched (qa.csv). To check a surface on its scan, click "
-            "the subject in the Cohort step."
+            "(meshes) and how well each matched (qa.csv). Next, check the surfaces in Review."
         )
         return "\n\n".join([*lines, where.format(name=study.layout.folder.name)])
 

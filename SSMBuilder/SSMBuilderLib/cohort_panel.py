@@ -4,6 +4,7 @@ import qt
 import slicer
 from slicer.i18n import tr as _
 
+from SSMBuilderLib.cohort_mark import CohortMark
 from SSMBuilderLib.crop_box import CropBox
 from SSMBuilderLib.logic import SSMBuilderLogic, Task
 from SSMBuilderLib.panel import BuilderPanel
@@ -11,10 +12,11 @@ from SSMBuilderLib.study_panel import chooseFolder
 from SSMBuilderLib.subject_table import SubjectTable
 from ssmkit.errors import InputError
 from ssmkit.io.images import EXTENSIONS
-from ssmkit.scene.controls import confirmed, row, show_text, ticked
+from ssmkit.scene.controls import confirmed, row, show_text, silenced, ticked
 from ssmkit.study.build import Standing
 
 IMAGE_FILES = " ".join(f"*{ending}" for ending in EXTENSIONS)
+WIDEST_MM = 1999
 
 
 class CohortPanel(BuilderPanel):
@@ -26,7 +28,7 @@ class CohortPanel(BuilderPanel):
         self.adders = self.buttons(
             (
                 _("Folder..."),
-                _("Add every NIfTI, NRRD or MetaImage scan in a folder"),
+                _("Add a folder's NIfTI, NRRD or MetaImage scans, or its DICOM series"),
                 self._folder,
             ),
             (_("Files..."), _("Add one or more scan files"), self._files),
@@ -48,16 +50,33 @@ class CohortPanel(BuilderPanel):
         self.cropped = self.checkBox(
             _("Crop with a box"),
             _("Use only part of the selected scan. Leave some margin around the structure."),
-            self.crop.setWanted,
+            self._onCropped,
+        )
+        self.mark = CohortMark(logic, self.attempt)
+        self.marked = self.checkBox(
+            _("Mark with a click"),
+            _("Quicker than a box: click once in the middle of the structure, in any slice view"),
+            self.mark.setWanted,
+        )
+        self.size = qt.QSpinBox()
+        self.size.setRange(0, WIDEST_MM)
+        self.size.setPrefix(_("Structure's width, with a margin: "))
+        self.size.setSuffix(" mm")
+        self.size.setToolTip(_("The side of a cube about each click that holds the structure"))
+        self.size.setKeyboardTracking(False)
+        self.size.connect(
+            "valueChanged(int)", self.slot(lambda: logic.configure(size_mm=self.size.value))
         )
         self.mirrored = self.checkBox(
             _("Mirror (other side)"),
             _("Match the selected scans mirrored, such as left sides in a cohort of right ones"),
             lambda mirrored: logic.setMirrored(self.table.selected(), mirrored),
         )
-        self.column.addLayout(row(self.cropped, self.mirrored))
+        self.column.addLayout(row(self.cropped, self.marked))
+        self.column.addWidget(self.size)
         (self.remover,) = self.buttons(
-            (_("Remove from cohort"), _("The scans' own files are not deleted"), self._remove)
+            (_("Remove from cohort"), _("The scans' own files are not deleted"), self._remove),
+            before=[self.mirrored],
         )
         self._entered = False
 
@@ -83,8 +102,16 @@ class CohortPanel(BuilderPanel):
         self.crop.refresh()
         self.cropped.setEnabled(len(chosen) == 1 and bool(self.crop.subject) and not blocked)
         self.cropped.setChecked(len(chosen) == 1 and bool(chosen[0].box))
+        self.mark.refresh()
+        self.marked.setEnabled(self.cropped.enabled)
+        self.marked.setChecked(self.mark.armed or bool(self.mark.point))
+        self.size.setVisible(logic.snapshot.needsSize or bool(logic.snapshot.settings.size_mm))
+        self.size.setEnabled(not blocked)
+        with silenced(self.size):
+            self.size.setValue(round(logic.snapshot.settings.size_mm))
         reason = self.table.status(chosen[0].id)[1] if len(chosen) == 1 else ""
         hint = _("Drag the box's handles around the structure.") if self.cropped.checked else ""
+        hint = _("Click in the middle of the structure.") if self.mark.armed else hint
         show_text(self.detail, f"{reason} {hint}".strip())
 
     def enter(self) -> None:
@@ -93,7 +120,15 @@ class CohortPanel(BuilderPanel):
 
     def exit(self) -> None:
         self._entered = False
+        self._release()
+
+    def _release(self) -> None:
         self.crop.release()
+        self.mark.release()
+
+    def _onCropped(self, wanted: bool) -> None:
+        self.mark.armed = False
+        self.crop.setWanted(wanted)
 
     def _showSomething(self) -> None:
         if self.table.selected():
@@ -102,11 +137,13 @@ class CohortPanel(BuilderPanel):
             self.table.select(next(iter(self.logic.snapshot.subjects), ""))
 
     def _onSelected(self) -> None:
-        self.crop.release()
+        self._release()
         try:
             if len(chosen := self.table.selected()) == 1 and self._entered:
                 with slicer.util.WaitCursor():
-                    self.crop.attach(chosen[0], self.logic.showSubject(chosen[0]).grid)
+                    grid = self.logic.showSubject(chosen[0]).grid
+                self.crop.attach(chosen[0], grid)
+                self.mark.attach(chosen[0], grid)
         finally:
             self.refresh()
 
@@ -125,7 +162,10 @@ class CohortPanel(BuilderPanel):
 
     def _add(self, paths: list[str]) -> None:
         if paths:
-            self.logic.addScans(paths)
+            with slicer.util.WaitCursor():
+                self.logic.addScans(paths)
+            if self.logic.snapshot.hasSurfaces:
+                self.say(_("Press Build the model to take them in. The outline stays as it is."))
             self._showSomething()
 
     def _scene(self) -> None:
@@ -139,7 +179,7 @@ class CohortPanel(BuilderPanel):
         names = [volume.GetName() for volume in volumes]
         chosen = ticked(question, names, _("Add to cohort"))
         with slicer.util.WaitCursor():
-            for index in chosen:
+            for index in chosen or ():
                 self.logic.addVolume(volumes[index])
         self._showSomething()
 
@@ -148,6 +188,6 @@ class CohortPanel(BuilderPanel):
         question = _("Remove {names} from the cohort? The scans' own files are not deleted.")
         names = ", ".join(chosen) if len(chosen) < 5 else _("{n} scans").format(n=len(chosen))
         if confirmed(question.format(names=names), _("Remove")):
-            self.crop.release()
+            self._release()
             self.logic.removeSubjects(chosen)
             self._showSomething()

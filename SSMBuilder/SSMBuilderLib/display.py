@@ -1,6 +1,6 @@
 """What the views show of a study: a subject, the mean image with its outline, or the model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ class Display:
 
     def __init__(self, parameters: Callable[[], Any]) -> None:
         self.nodes = OwnedNodes(parameters)
+        self.subject = ""  # whose surface the Cohort step shows
         self._framed = ""
 
     def clear(self) -> None:
@@ -54,16 +55,25 @@ class Display:
 
     def showSubject(self, subject: Subject, mesh: Mesh | None) -> Image:
         """The whole scan, so that a box can be moved anywhere in it."""
-        self.nodes.remove(SCAN, MESH, BOX)
-        self._setShown(outline2D=False, outline3D=False, model=False)
-        scan = read_image(subject.path)
-        show_volume(pin(self.nodes.put(SCAN, add_volume(scan, subject.id))))
-        self._framed = SCAN
+        self.hideAll()
+        scan, self.subject = self.showScan(subject), subject.id
         if mesh:
             self._addSurface(MESH, mesh, _("{subject} surface").format(subject=subject.id))
         else:
             look_at(scan.grid.corners)
         return scan
+
+    def showScan(self, subject: Subject, views: Sequence[str] = ()) -> Image:
+        self.nodes.remove(SCAN)
+        scan = read_image(subject.path)
+        show_volume(pin(self.nodes.put(SCAN, add_volume(scan, subject.id))), views)
+        return scan
+
+    def hideAll(self) -> None:
+        """Leave the views to a step that draws for itself."""
+        self.nodes.remove(SCAN, MESH, BOX)
+        self._setShown(outline2D=False, outline3D=False, model=False)
+        self._framed = self.subject = ""
 
     def _addSurface(self, role: str, mesh: Mesh, name: str) -> Any:
         node = self.nodes.put(role, add_model(mesh, name))

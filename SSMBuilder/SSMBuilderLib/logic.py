@@ -44,6 +44,9 @@ class Task(Enum):
     MEAN = auto()
     OUTLINE = auto()
     BUILD = auto()
+    FOLLOW = auto()  # a build in the background, after a review
+    QUESTION = auto()
+    EXPORT = auto()
 
 
 class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
@@ -86,6 +89,11 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
 
     # Why something cannot be done now, or nothing if it can
 
+    @property
+    def isRemaking(self) -> bool:
+        """Whether the running job may replace any surface."""
+        return self.task in (Task.DEMO, Task.MEAN, Task.OUTLINE, Task.BUILD)
+
     def busyReason(self) -> str:
         return str(_("Wait for the running work, or cancel it.")) if self.task else ""
 
@@ -94,6 +102,8 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
 
     def meanReason(self) -> str:
         tooFew = len(self.snapshot.subjects) < 2
+        if self.snapshot.needsSize and not self.snapshot.settings.size_mm:
+            return self.changeReason() or str(_("Give the structure's width in the Cohort step."))
         return self.changeReason() or (str(_("Add at least two scans first.")) if tooFew else "")
 
     def outlineReason(self) -> str:
@@ -109,11 +119,11 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
 
     def newStudy(self, folder: Path | str) -> None:
         """A folder that is a study already is opened as it is."""
-        _require(self.busyReason())
+        require(self.busyReason())
         self.openStudy(Study.create(folder).layout.folder)
 
     def openStudy(self, folder: Path | str) -> None:
-        _require(self.busyReason())
+        require(self.busyReason())
         study = Study(folder)
         if not study.layout.state.is_file():
             text = _("There is no study in {folder}. Choose the folder that holds study.json.")
@@ -131,9 +141,9 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
             self.switched.emit()
 
     def loadDemo(self, folder: Path | str) -> None:
-        _require(self.busyReason())
+        require(self.busyReason())
         self._demoFolder = Path(folder)
-        self._start(Task.DEMO, ["demo", folder, "--scans-only"])
+        self.start(Task.DEMO, ["demo", folder, "--scans-only"])
 
     def followScene(self) -> None:
         """Open the study that a loaded scene names. Its files overrule the scene's copies."""
@@ -141,13 +151,13 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         isOpen = self.study and self.study.layout.folder.as_posix() == folder
         if folder and (not isOpen or self.display.nodes.strays()):
             self._windUp()
-            self._reporting(lambda: self.openStudy(folder))
+            self.reporting(lambda: self.openStudy(folder))
 
     def refresh(self) -> None:
         """Save the outline, and read the study again. While a job has it, neither is safe."""
         try:
             if self.study and not self.task:
-                self._reporting(self._saveOutline)
+                self.reporting(self._saveOutline)
                 self.snapshot = self.snapshot.renewed(self.study.layout)
                 self._loadOutline(self.study)
         finally:
@@ -157,7 +167,7 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
 
     def addScans(self, images: Images) -> None:
         """Folders, files or cohort tables."""
-        self._idleStudy().add_subjects(images)
+        self.idleStudy().add_subjects(images)
         self.refresh()
 
     def sceneVolumes(self) -> list[Any]:
@@ -172,30 +182,35 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
 
     def addVolume(self, node: Any) -> str:
         """Copy a volume into the study, where the views show it. Gives its neutral id."""
-        subject = import_scan(self._idleStudy(), image_of(node), node.GetName())
+        subject = import_scan(self.idleStudy(), image_of(node), node.GetName())
         self.refresh()
         return subject
 
     def removeSubjects(self, ids: Iterable[str]) -> None:
-        self._idleStudy().remove_subjects(ids)
+        self.idleStudy().remove_subjects(ids)
         self.refresh()
 
     def setMirrored(self, ids: Iterable[str], mirrored: bool) -> None:
         for name in ids:
-            self._idleStudy().change_subject(name, mirrored=mirrored)
+            self.idleStudy().change_subject(name, mirrored=mirrored)
         self.refresh()
 
     def setBox(self, name: str, box: tuple[float, ...] | None) -> None:
         """`box` is as `Subject` has it."""
-        study, subject = self._idleStudy(), self.snapshot.subjects[name]
+        study, subject = self.idleStudy(), self.snapshot.subjects[name]
         if box and not _overlaps(box, read_grid(subject.path)):
             raise InputError(_("The box misses the scan. Drag it back over the structure."))
         study.change_subject(name, box=box)
         self.refresh()
 
+    def setPoint(self, name: str, point: tuple[float, ...] | None) -> None:
+        """One LPS point inside the structure, in place of a box."""
+        self.idleStudy().change_subject(name, point=point)
+        self.refresh()
+
     def configure(self, **settings: Any) -> None:
         try:
-            self._idleStudy().configure(**settings)
+            self.idleStudy().configure(**settings)
         finally:
             self.refresh()
 
@@ -203,27 +218,27 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
 
     def makeMean(self, remake: bool = False) -> None:
         """An outlined mean image stays as it is, unless it is to be remade."""
-        _require(self.meanReason())
+        require(self.meanReason())
         self._build(Task.MEAN, Stage.MEAN, *["--rebuild-mean"] * remake)
 
     def useLabel(self, subject: str, label: Path) -> None:
         """Make the outline from a label that was drawn on one subject's scan."""
-        _require(self.meanReason())
+        require(self.meanReason())
         self._build(Task.OUTLINE, Stage.MEAN, f"--label={subject}={label}")
 
     def useSegment(self, node: Any, segmentId: str, subject: str = "") -> None:
         """Make the outline from a segment drawn on `subject`'s scan, or else on the mean image."""
         if subject:
-            label = import_label(self._idleStudy(), subject, own_mask(node, segmentId))
+            label = import_label(self.idleStudy(), subject, own_mask(node, segmentId))
             self.useLabel(subject, label)
         else:
             self.idleOutline().useSegment(node, segmentId)
 
-    def build(self, until: Stage = Stage.MODEL) -> None:
+    def build(self, until: Stage = Stage.MODEL, task: Task = Task.BUILD) -> None:
         """Do whatever is missing or stale, up to and with `until`."""
         self.refresh()
-        _require(self.buildReason())
-        self._build(Task.BUILD, until)
+        require(self.buildReason())
+        self._build(task, until)
 
     def cancel(self) -> None:
         self._runner.cancel()
@@ -233,13 +248,13 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         while self.task:
             slicer.app.processEvents()
             time.sleep(0.01)
-        _require(self.result.error if self.result else "")
+        require(self.result.error if self.result else "")
 
     # The views
 
     def showSubject(self, name: str) -> Image:
         assert self.study
-        isMeshed = self.snapshot.standings[Stage.REFINEMENT] is Standing.DONE and not self.task
+        isMeshed = self.snapshot.hasSurfaces and name not in self.snapshot.due and not self.task
         mesh = self.study.mesh(name) if isMeshed and self.study.layout.mesh(name).exists() else None
         return self.display.showSubject(self.snapshot.subjects[name], mesh)
 
@@ -254,38 +269,40 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
             self.display.showModel(self.study.model().mean)
 
     def idleOutline(self) -> OutlineEditor:
-        _require(self.outlineReason())
+        require(self.outlineReason())
         assert self.outline
         return self.outline
 
-    def _idleStudy(self) -> Study:
-        _require(self.changeReason())
+    def idleStudy(self) -> Study:
+        require(self.changeReason())
         assert self.study
         return self.study
 
     def _build(self, task: Task, until: Stage, *options: str) -> None:
-        folder = self._idleStudy().layout.folder
-        self._start(task, ["build", folder, "--until", until, f"--jobs={self.jobs}", *options])
+        folder = self.idleStudy().layout.folder
+        self.start(task, ["build", folder, "--until", until, f"--jobs={self.jobs}", *options])
 
-    def _start(self, task: Task, arguments: Sequence[str | Path]) -> None:
+    def start(
+        self, task: Task, arguments: Sequence[str | Path], script: Path | None = None
+    ) -> None:
         self._saveOutline()
         self.task, self.result = task, None
         self.changed.emit()
-        self._runner.start(arguments)
+        self._runner.start(arguments, script)
 
     def _onFinished(self, result: Result) -> None:
         task, self.task, self.result = self.task, None, result
         if task is Task.DEMO and result.outcome is Outcome.DONE:
-            self._reporting(lambda: self.openStudy(self._demoFolder))
+            self.reporting(lambda: self.openStudy(self._demoFolder))
         if task:
-            self._reporting(self.refresh)
+            self.reporting(self.refresh)
             self.finished.emit(task, result)
 
     def _loadOutline(self, study: Study) -> None:
         snapshot = self.snapshot
         if snapshot.standings[Stage.MODEL] is not Standing.DONE:
             self.display.nodes.remove(MODEL)
-        if snapshot.standings[Stage.REFINEMENT] is not Standing.DONE:
+        if not snapshot.hasSurfaces or self.display.subject in snapshot.due:
             self.display.nodes.remove(MESH)
         if self.outline and not (snapshot.hasMean and self.outline.saved.is_current):
             self._dropOutline()
@@ -293,7 +310,7 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
             self.outline = OutlineEditor(
                 study.layout,
                 self.display,
-                lambda: self._reporting(self.refresh),
+                lambda: self.reporting(self.refresh),
                 blank=snapshot.awaitsCarrying,
             )
 
@@ -315,7 +332,7 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         """Stop the job with no more ado, and then save what was edited while it ran."""
         self.task = None
         self._runner.stop()
-        self._reporting(self._saveOutline)
+        self.reporting(self._saveOutline)
 
     def _close(self) -> None:
         self._dropOutline()
@@ -328,14 +345,14 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         self.changed.emit()
         self.switched.emit()
 
-    def _reporting(self, action: Action) -> None:
+    def reporting(self, action: Action) -> None:
         try:
             action()
         except (InputError, OSError) as error:
             self.troubled.emit(sentence(error))
 
 
-def _require(reason: str) -> None:
+def require(reason: str) -> None:
     if reason:
         raise InputError(reason)
 

@@ -26,8 +26,10 @@ class BuilderPanel(StepPanel):
     def standing(self) -> Standing:
         raise NotImplementedError
 
+    def isRunning(self) -> bool:
+        return self.task is not None and self.logic.task is self.task
+
     def refresh(self) -> None:
-        running = self.task is not None and self.logic.task is self.task
-        state = StepState.RUNNING if running else STATES[self.standing()]
-        why = _("The scans, the outline or the settings have changed since this was made.")
+        state = StepState.RUNNING if self.isRunning() else STATES[self.standing()]
+        why = _("Scans, outline, settings or review have changed since this was made.")
         self.step.setState(state, why if state is StepState.STALE else "")

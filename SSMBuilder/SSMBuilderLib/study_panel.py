@@ -13,12 +13,18 @@ from ssmkit.scene.form import Form
 from ssmkit.scene.progress_row import ProgressRow
 
 DEMO_FOLDER = "ssmkit-demo"  # in the home folder, since what the user draws in it must last
+OPENINGS: dict[Task | None, str] = {
+    Task.DEMO: _("Making the demo's scans..."),
+    Task.FOLLOW: _("Updating the model..."),
+    Task.QUESTION: _("Testing..."),
+}
 
 
 class StudyPanel(Form):
     def __init__(self, column: Any, logic: SSMBuilderLogic) -> None:
         Form.__init__(self, column)
-        self.logic, self._task = logic, logic.task
+        self.logic = logic
+        self.isReviewing = False  # the Review step shows the progress of its own jobs
         self.title = self.label()
         self.starters = self.buttons(
             (_("New study..."), _("Choose a folder in which to keep a new study"), self._onNew),
@@ -42,12 +48,9 @@ class StudyPanel(Form):
         self.title.setToolTip(plain_tip(str(folder)) if folder else "")
         for button in self.starters:
             button.setBlocked(logic.busyReason())
-        if not logic.task:
-            self.progress.end()
-        elif logic.task is not self._task:
-            isDemo = logic.task is Task.DEMO
-            self.progress.begin(_("Making the demo's scans...") if isDemo else _("Starting..."))
-        self._task = logic.task
+        isElsewhere = self.isReviewing and logic.task is Task.FOLLOW
+        text = OPENINGS.get(logic.task, _("Starting..."))
+        self.progress.follow(bool(logic.task) and not isElsewhere, text)
 
     def _onNew(self) -> None:
         if folder := chooseFolder(_("Choose or create a folder for the new study")):

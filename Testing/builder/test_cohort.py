@@ -116,7 +116,10 @@ def test_failed_and_held_back_subjects_show_their_reasons(user, study, blobs, tm
     user.open(study)
     user.run("Build the model")
     assert "could not be used" in user.notices()
-    assert "Not in the model (2): broken, noise" in user.panel.build.summary.text
+    assert (
+        "Review (1): noise. Failed, so not in the model (1): broken."
+        in user.panel.build.summary.text
+    )
     user.go_to(user.cohort)
     assert [row[2] for row in user.cells()[:3]] == ["Failed", "Held back", "Matched"]
     user.select("noise")

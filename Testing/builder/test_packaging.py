@@ -15,7 +15,7 @@ import builtins, sys
 from pathlib import Path
 plain_import = builtins.__import__
 module_folder, study = map(Path, sys.argv[1:])
-ALLOWED = {"numpy", "scipy", "SimpleITK", "vtk", "vtkmodules", "slicer", "qt", "ssmkit"}
+ALLOWED = {"numpy", "scipy", "SimpleITK", "PIL", "vtk", "vtkmodules", "slicer", "qt", "ssmkit"}
 asked = set()
 
 class Watcher:
@@ -67,7 +67,8 @@ def loaded_from(module_folder, study, tmp_path):
 @pytest.mark.skipif(not shutil.which("cmake"), reason="CMake is not installed")
 def test_cmake_installs_every_file_and_the_module_runs_from_there(study, tmp_path):
     source, build, prefix = (tmp_path / name for name in ("source", "build", "prefix"))
-    for folder in ("ssmkit", "SSMBuilder"):
+    modules = sorted(path.parent.name for path in ROOT.glob("*/CMakeLists.txt"))
+    for folder in ("ssmkit", *modules):
         shutil.copytree(ROOT / folder, source / folder)
     shutil.copy(ROOT / "CMakeLists.txt", source)
 
@@ -82,9 +83,10 @@ def test_cmake_installs_every_file_and_the_module_runs_from_there(study, tmp_pat
 
     installed = prefix / "lib/Slicer/qt-scripted-modules"
     engine = {"ssmkit" / path for path in files(source / "ssmkit")}
-    assert files(installed) == engine | files(source / "SSMBuilder") - {Path("CMakeLists.txt")}
+    own = set().union(*(files(source / module) for module in modules))
+    assert files(installed) == engine | own - {Path("CMakeLists.txt")}
     # Slicer would take any other script at the top for a module.
-    assert [path.name for path in installed.glob("*.py")] == ["SSMBuilder.py"]
+    assert sorted(path.stem for path in installed.glob("*.py")) == modules
     assert loaded_from(installed, study, tmp_path) == installed
 
 

@@ -1,5 +1,8 @@
 """SSMBuilder as a user meets it, for its tests and for the tutorial's pictures."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import vtk
@@ -43,6 +46,33 @@ class User:
     def wait(self):
         self.gui.wait_until(lambda: not self.logic.task, timeout_s=300)
 
+    def wait_for_model(self):
+        """Until the model has followed the review."""
+        self.gui.wait_until(lambda: not self.panel.follower.busy, timeout_s=300)
+
+    def strike(self, *keys):
+        for key in keys:
+            self.gui.key(self.gui.view("Red"), key)
+
+    def review(self, subject):
+        review = self.panel.review
+        self.go_to(review)
+        row = review.reviewer.order.index(subject)
+        self.gui.click(self.gui.row(review.subjects.table.view, row))
+
+    def pick(self, point, view="Red"):
+        """Scroll an axial view to a point, and click it."""
+        widget = self.gui.layouts.sliceWidget(view)
+        step_mm = widget.sliceLogic().GetLowestVolumeSliceSpacing()[2]
+        height_mm = plane_of(widget.mrmlSliceNode()).origin[2]
+        self.gui.wheel(self.gui.view(view), round((point[2] - height_mm) / step_mm))
+        self.click([point], view)
+
+    def place_pairs(self, on_mean, on_scan):
+        for mean, scan in zip(on_mean, on_scan, strict=True):
+            self.pick(mean, "Red+")
+            self.pick(scan)
+
     def open(self, study):
         self.press("Open study...", study.layout.folder)
 
@@ -51,7 +81,7 @@ class User:
             self.gui.click(panel.step.header)
 
     def states(self):
-        return [panel.step.badge.text for panel in self.panel.panels]
+        return [panel.step.badge.text for panel in self.panel.making]
 
     def notices(self):
         labels = self.widget.parent.findChildren(qt.QLabel)
@@ -94,6 +124,9 @@ class User:
                 assert not self.notices()
 
 
+sys.path.append(str(Path(__file__).parents[2] / "SSMBuilder"))  # for tests of its parts
+
+
 def _user():
     user = User()
     yield user
@@ -108,6 +141,12 @@ def _user():
         next(iter(user.outline.tools.values())).setChecked(True)
         user.panel.study.say("")
         user.outline.existing.say("")
+        review, explore = user.panel.review, user.panel.explore
+        for box in (review.errors.plotted, explore.modes.abreast, explore.asking.masked):
+            box.setChecked(False)
+        for combo in (review.subjects.measure, explore.plots, explore.modes.modes):
+            combo.setCurrentIndex(0)
+        explore.modes.colouring.setCurrentIndex(0)
 
 
 def user_fixture():

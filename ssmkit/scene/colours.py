@@ -10,16 +10,18 @@ import slicer
 from ssmkit.geometry.arrays import Array
 from ssmkit.scene.captions import literal
 from ssmkit.scene.models import set_scalars
+from ssmkit.scene.views import three_d_view
 
 ARRAY = "Shown"
 STEPS = 255  # odd, so that zero has a colour of its own
-ROUND_LIMITS = np.array([1, 2, 4, 6, 8, 10])  # whose quarters are round too
+ROUND_LIMITS = np.array([1, 1.2, 1.6, 2, 3, 4, 6, 8, 10])  # whose quarters are round too
+LEGEND_PIXELS = 66
 
 
 class Palette(Enum):
     """Evenly spaced colours, none of which asks the eye to tell red from green."""
 
-    AMOUNT = (46, 42, 120), (44, 108, 150), (42, 165, 140), (150, 210, 80), (252, 232, 50)
+    AMOUNT = (255, 248, 215), (253, 196, 110), (238, 118, 70), (178, 48, 112), (84, 22, 120)
     SIGNED = (28, 84, 168), (128, 176, 220), (242, 242, 242), (245, 168, 96), (176, 66, 8)
     ON_SCAN = (0, 150, 255), (120, 215, 230), (255, 235, 60), (255, 160, 20), (255, 80, 0)
 
@@ -69,20 +71,16 @@ def _show_legend(node: Any, title: str) -> None:
     legend = slicer.modules.colors.logic().AddDefaultColorLegendDisplayNode(node)
     with slicer.util.NodeModify(legend):
         legend.SetTitleText(literal(title))
-        legend.SetLabelFormat("%.3g")
+        legend.SetLabelFormat("%5.3g")
         legend.SetNumberOfLabels(5)
-        legend.SetSize(0.1, 0.5)
+        # Slicer makes the text as large as the legend's width allows.
+        legend.SetSize(min(LEGEND_PIXELS / three_d_view().width, 0.25), 0.5)
         legend.SetPosition(0.98, 0.5)
         for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
-            text.SetFontSize(14)
             text.SetColor(0, 0, 0)
             text.SetShadow(False)
-        legend.SetViewNodeIDs([view.GetID() for view in _three_d_nodes()])
+        legend.SetViewNodeIDs([three_d_view().mrmlViewNode().GetID()])
         legend.SetVisibility(True)
-
-
-def _three_d_nodes() -> list[Any]:
-    return list(slicer.util.getNodesByClass("vtkMRMLViewNode"))
 
 
 def _colour_node(palette: Palette) -> Any:

@@ -79,8 +79,20 @@ def delay(milliseconds: int, action: Callable[[], object]) -> Any:
     return timer
 
 
-def ticked(question: str, names: list[str], verb: str) -> list[int]:
-    """Ask which of `names` are meant. Gives their indices, and none if the user cancels."""
+def shortcut(key: str, button: Any) -> Any:
+    """A key that clicks `button` from anywhere in the window but a text field, once enabled."""
+    made = qt.QShortcut(qt.QKeySequence(key), slicer.util.mainWindow())
+    made.setAutoRepeat(False)  # or a key that is held down would decide on unseen subjects
+    made.setEnabled(False)
+    made.connect("activated()", lambda: button.click())
+    return made
+
+
+def ticked(
+    question: str, names: list[str], verb: str, before: list[int] | None = None
+) -> list[int] | None:
+    """Ask which of `names` are meant, with all or those `before` ticked. Gives their indices, or
+    None if the user cancels."""
     dialog, listing, buttons = (
         qt.QDialog(slicer.util.mainWindow()),
         qt.QListWidget(),
@@ -90,7 +102,8 @@ def ticked(question: str, names: list[str], verb: str) -> list[int]:
     dialog.resize(440, 320)
     listing.addItems(names)
     for index in range(len(names)):
-        listing.item(index).setCheckState(qt.Qt.Checked)
+        isTicked = before is None or index in before
+        listing.item(index).setCheckState(qt.Qt.Checked if isTicked else qt.Qt.Unchecked)
     buttons.addButton(qt.QDialogButtonBox.Ok).setText(verb)
     buttons.addButton(qt.QDialogButtonBox.Cancel)
     buttons.accepted.connect(lambda: dialog.accept())
@@ -98,10 +111,10 @@ def ticked(question: str, names: list[str], verb: str) -> list[int]:
     column = qt.QVBoxLayout(dialog)
     for widget in (plain_label(question), listing, buttons):
         column.addWidget(widget)
-    offered = range(len(names) if dialog.exec_() else 0)
+    isAccepted, offered = dialog.exec_(), range(len(names))
     meant = [index for index in offered if listing.item(index).checkState() == qt.Qt.Checked]
     dialog.deleteLater()
-    return meant
+    return meant if isAccepted else None
 
 
 def confirmed(question: str, verb: str) -> bool:

@@ -1,6 +1,6 @@
 """A column of controls whose actions can fail in words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import qt
@@ -69,13 +69,18 @@ class Form:
         self.column.addWidget(button)
         return button
 
-    def buttons(self, *buttons: tuple[str, str, Action]) -> list[GuardedButton]:
-        """(text, tip, action) side by side, with room for a reason only in the tooltip."""
+    def buttons(
+        self, *buttons: tuple[str, str, Action], before: Sequence[Any] = ()
+    ) -> list[GuardedButton]:
+        """(text, tip, action) side by side, with room for a reason only in the tooltip.
+
+        `before` are widgets that begin the line.
+        """
         made = []
         for text, tip, action in buttons:
             made.append(GuardedButton(text, tip, compact=True))
             made[-1].button.clicked.connect(self.slot(action))
-        self.column.addLayout(row(*made))
+        self.column.addLayout(row(*before, *made))
         return made
 
     def choice(self, title: str, tip: str, action: Action) -> Any:
@@ -120,6 +125,10 @@ class Fold(Part):
         Part.__init__(self, column)
         self.column.setContentsMargins(12, 0, 0, 0)
         self._onToggled(False)
+
+    def setAvailable(self, available: bool) -> None:
+        self.header.setVisible(available)
+        self.contents.setVisible(available and self.header.checked)
 
     def _onToggled(self, unfolded: bool) -> None:
         self.header.setArrowType(qt.Qt.DownArrow if unfolded else qt.Qt.RightArrow)

@@ -14,7 +14,10 @@ HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])
 
 def to_ras(lps: Array) -> Array:
     """Points or vectors (..., 3)."""
-    return np.asarray(lps * HALF_TURN.diagonal()[:3])
+    ras = np.array(lps, float)
+    for axis in (0, 1):  # several times as quick as multiplying by a row of three
+        ras[..., axis] *= -1
+    return ras
 
 
 to_lps = to_ras

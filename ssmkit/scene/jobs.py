@@ -58,8 +58,9 @@ class JobRunner:
     def running(self) -> bool:
         return self._process is not None
 
-    def start(self, arguments: Sequence[str | Path]) -> None:
-        """Start `ssmkit ARGUMENTS`. `on_finished` follows exactly once, however it ends."""
+    def start(self, arguments: Sequence[str | Path], script: Path | None = None) -> None:
+        """Start `ssmkit ARGUMENTS`, or a `script` that reports as it does. `on_finished` follows
+        exactly once, however it ends."""
         if self.running:
             raise RuntimeError("A job is already running.")
         self._messages: list[str] = []
@@ -74,7 +75,8 @@ class JobRunner:
         process.connect("readyReadStandardError()", self._read)
         process.connect("finished(int,QProcess::ExitStatus)", self._on_exit)
         process.connect("errorOccurred(QProcess::ProcessError)", self._on_process_error)
-        process.start(sys.executable, ["-m", "ssmkit", *map(str, arguments), "--progress", "json"])
+        program = ["-P", str(script)] if script else ["-m", "ssmkit"]
+        process.start(sys.executable, [*program, *map(str, arguments), "--progress", "json"])
 
     def cancel(self) -> None:
         """Ask the job to stop, and return at once."""

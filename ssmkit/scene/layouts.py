@@ -2,6 +2,7 @@
 
 from zlib import crc32
 
+import qt
 import slicer
 
 FIRST_OWN_ID = 10_000  # Slicer's own layouts are numbered far below
@@ -42,9 +43,13 @@ class BorrowedLayout:
         manager = slicer.app.layoutManager()
         if self._before is None:
             self._before = manager.layout
-        number = _registered(layout) if isinstance(layout, str) else layout
-        if manager.layout != number:
-            manager.setLayout(number)
+        if not self.isUsing(layout):
+            manager.setLayout(_number(layout))
+            # The views need their new sizes before anything is framed in them.
+            slicer.app.sendPostedEvents(None, qt.QEvent.LayoutRequest)
+
+    def isUsing(self, layout: int | str) -> bool:
+        return bool(slicer.app.layoutManager().layout == _number(layout))
 
     def giveBack(self) -> None:
         before, self._before = self._before, None
@@ -52,7 +57,9 @@ class BorrowedLayout:
             slicer.app.layoutManager().setLayout(before)
 
 
-def _registered(description: str) -> int:
+def _number(description: int | str) -> int:
+    if not isinstance(description, str):
+        return description
     number = FIRST_OWN_ID + crc32(description.encode()) % 1_000_000
     node = slicer.app.layoutManager().layoutLogic().GetLayoutNode()
     if not node.IsLayoutDescription(number):

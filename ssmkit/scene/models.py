@@ -15,18 +15,23 @@ from ssmkit.scene.frames import to_lps, to_ras, world_transform
 
 
 def add_model(mesh: Mesh, name: str) -> Any:
-    """A model that shows in 3D, and as its outline in the slice views."""
+    """A model that shows in 3D, and as its outline in the slice views. With no faces, as dots."""
     node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLModelNode", name)
     set_mesh(node, mesh)
     node.CreateDefaultDisplayNodes()
     node.GetDisplayNode().SetVisibility2D(True)
     node.GetDisplayNode().SetSliceIntersectionThickness(2)
+    node.GetDisplayNode().SetPointSize(7)
     return node
 
 
 def set_mesh(node: Any, mesh: Mesh) -> None:
     """Replace the model's surface, and with it any scalars."""
     surface = to_polydata(mesh)
+    if not len(mesh.faces):
+        dots = vtk.vtkCellArray()
+        dots.InsertNextCell(len(mesh.vertices), range(len(mesh.vertices)))
+        surface.SetVerts(dots)
     _place(surface, mesh)
     node.SetAndObservePolyData(surface)
 
@@ -71,12 +76,17 @@ def mesh_of(node: Any) -> Mesh:
 
 
 def _floats(values: Array) -> Any:
-    return numpy_to_vtk(values.astype(np.float32), deep=True)
+    return numpy_to_vtk(values.astype(np.float32), deep=True, array_type=vtk.VTK_FLOAT)
 
 
 def _place(surface: Any, mesh: Mesh) -> None:
     surface.GetPoints().SetData(_floats(to_ras(mesh.vertices)))
-    surface.GetPointData().SetNormals(_floats(to_ras(mesh.normals())))
+    if len(mesh.faces):
+        normals = vtk.vtkTriangleMeshPointNormals()  # NumPy is too slow for a slider
+        surface.GetPointData().SetNormals(None)
+        normals.SetInputData(surface)
+        normals.Update()
+        surface.GetPointData().SetNormals(normals.GetOutput().GetPointData().GetNormals())
 
 
 def _check_count(surface: Any, rows: Array) -> None:

@@ -57,6 +57,7 @@ class Plot:
     def show(self, chart: Chart) -> None:
         """The layout must have a plot view."""
         self.remove()
+        self._chart = chart
         node = self._added("Chart", "vtkMRMLPlotChartNode", chart.title)
         node.SetTitle(literal(chart.title))
         node.SetXAxisTitle(literal(chart.x_title))
@@ -82,8 +83,9 @@ class Plot:
         """Give a series of the chart on show as many other points."""
         if self._view is not None and (node := self._nodes.get(f"PlotTable{index}")):
             for name, values in (("x", x), ("y", y)):
-                slicer.util.arrayFromTableColumn(node, name)[:] = values
-                node.GetTable().GetColumnByName(name).Modified()
+                column = node.GetTable().GetColumnByName(name)
+                np.asarray(memoryview(column))[:] = values
+                column.Modified()
             node.GetTable().Modified()
 
     def remove(self) -> None:
@@ -101,9 +103,14 @@ class Plot:
             self._added(f"Table{index}", "vtkMRMLTableNode", series.name),
             vtk.vtkStringArray(),
         )
-        for label in series.labels:
+        # VTK logs an error for a series of one point, each time that it is drawn.
+        repeats = 2 if np.size(series.x) == 1 else 1
+        for label in [*series.labels] * repeats:
             labels.InsertNextValue(literal(label))
-        x, y = (numpy_to_vtk(np.array(v, float), deep=True) for v in (series.x, series.y))
+        x, y = (
+            numpy_to_vtk(np.tile(np.array(v, float), repeats), deep=True)
+            for v in (series.x, series.y)
+        )
         for name, column in [("x", x), ("y", y), *[("label", labels)] * bool(series.labels)]:
             column.SetName(name)
             table.GetTable().AddColumn(column)
@@ -122,5 +129,8 @@ class Plot:
     def _onSelected(self, ids: Any, selections: Any) -> None:
         for k in range(ids.GetNumberOfValues()):
             if ids.GetValue(k) in self._seriesIds:
-                row = selections.GetItemAsObject(k).GetValue(0)
-                self.clicked.emit(self._seriesIds.index(ids.GetValue(k)), row)
+                index, row = (
+                    self._seriesIds.index(ids.GetValue(k)),
+                    selections.GetItemAsObject(k).GetValue(0),
+                )
+                self.clicked.emit(index, row % np.size(self._chart.series[index].x))

@@ -48,6 +48,13 @@ class ProgressRow(qt.QWidget):  # type: ignore[misc]
         self._showWaiting(text)
         self.show()
 
+    def follow(self, running: bool, text: str) -> None:
+        """Begin or end, whichever is due."""
+        if not running:
+            self.end()
+        elif self.isHidden():
+            self.begin(text)
+
     def showProgress(self, progress: Progress) -> None:
         if not self.cancelButton.enabled:
             return  # a line that was already on its way must not hide "Cancelling"

@@ -15,7 +15,7 @@ from ssmkit.scene.models import add_model
 from ssmkit.scene.owned_nodes import OwnedNodes
 from ssmkit.scene.views import look_at, renderer_of, three_d_view
 
-LEGEND_ROOM = 1.3  # times the row's width
+LEGEND_ROOM = 1.12  # times the row's width
 
 
 class ShapeRow:
@@ -39,7 +39,7 @@ class ShapeRow:
             renderer_of(self._view).AddViewProp(label)
             self.models.append(model)
             self._labels.append(label)
-        look_at(points, abreast=LEGEND_ROOM * len(shapes))
+        look_at(points, abreast=LEGEND_ROOM * len(shapes), keep_angle=True)
         self._camera = self._view.cameraNode()
         self._tag = self._camera.AddObserver("ModifiedEvent", self._arrange)
         self._arrange()

@@ -53,14 +53,14 @@ def slide_to(point: Array, names: Sequence[str] = ()) -> None:
         widget.mrmlSliceNode().JumpSliceByOffsetting(*to_ras(point))
 
 
-def frame_slices(points: Array, names: Sequence[str] = ()) -> None:
+def frame_slices(points: Array, names: Sequence[str] = (), margin: float = FRAME_MARGIN) -> None:
     """Centre the slice views on `points` (n, 3), and zoom them alike so that all are in sight."""
     centre, width_mm = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max()
     for widget in slice_widgets(names):
         node = widget.mrmlSliceNode()
         pixels = np.maximum(node.GetDimensions()[:2], 1)
         with slicer.util.NodeModify(node):
-            field = FRAME_MARGIN * width_mm * pixels / pixels.min()
+            field = margin * width_mm * pixels / pixels.min()
             node.SetFieldOfView(*field, node.GetFieldOfView()[2])
             node.SetXYZOrigin(0, 0, 0)
             node.JumpSliceByCentering(*to_ras(centre))

@@ -24,6 +24,7 @@ class ValueSlider(qt.QWidget):  # type: ignore[misc]
         self.moved: Event[[float]] = Event()
         self.titleLabel, self.slider = qt.QLabel(title), qt.QSlider(qt.Qt.Horizontal)
         self.box, self._perUnit = qt.QDoubleSpinBox(), 10**decimals
+        self._shown: float | None = None
         self.box.setDecimals(decimals)
         self.box.setSingleStep(1 / self._perUnit)
         self.box.setSuffix(f" {unit}".rstrip())
@@ -38,11 +39,15 @@ class ValueSlider(qt.QWidget):  # type: ignore[misc]
         self.box.connect("valueChanged(double)", self._onChanged)
 
     def setLimits(self, low: float, high: float) -> None:
+        self._shown = None
         with silenced(self.slider), silenced(self.box):
             self.slider.setRange(round(low * self._perUnit), round(high * self._perUnit))
             self.box.setRange(low, high)
 
     def showValue(self, value: float) -> None:
+        if value == self._shown:
+            return
+        self._shown = value
         with silenced(self.slider), silenced(self.box):
             self.slider.setValue(round(value * self._perUnit))
             self.box.setValue(value)

@@ -65,7 +65,7 @@ def show_volume(volume: Any, names: Sequence[str] = ()) -> None:
             widget.sliceLogic().SnapSliceOffsetToIJK()
 
 
-def look_at(points: Array, abreast: float = 1) -> None:
+def look_at(points: Array, abreast: float = 1, keep_angle: bool = False) -> None:
     """Fill the 3D view with `points` (n, 3), or make room for so many of them side by side."""
     if camera := _camera():
         ras = to_ras(points)
@@ -77,15 +77,30 @@ def look_at(points: Array, abreast: float = 1) -> None:
         if camera.GetParallelProjection():
             view.mrmlViewNode().SetFieldOfView(PARALLEL_RADII * radius)
             camera.SetParallelScale(PARALLEL_RADII * radius)
+        present = np.subtract(camera.GetPosition(), camera.GetFocalPoint()), camera.GetViewUp()
+        direction, up = present if keep_angle else (VIEWPOINT, (0, 0, 1))
         camera.SetFocalPoint(*centre)
-        camera.SetPosition(*(centre + distance * unit(VIEWPOINT)))
-        camera.SetViewUp(0, 0, 1)
+        camera.SetPosition(*(centre + distance * unit(direction)))
+        camera.SetViewUp(*up)
+        camera.GetCamera().OrthogonalizeViewUp()
+        unclip()
+
+
+def face(point: Array) -> None:
+    """Turn the 3D view so that it looks at its centre from the side of `point`."""
+    if camera := _camera():
+        centre = np.array(camera.GetFocalPoint())
+        direction = unit(to_ras(point) - centre)
+        camera.SetPosition(*(centre + camera.GetCamera().GetDistance() * direction))
+        camera.SetViewUp(*((0, 0, 1) if abs(direction[2]) < 0.95 else (0, 1, 0)))
         camera.GetCamera().OrthogonalizeViewUp()
         unclip()
 
 
 def set_perspective(wanted: bool) -> bool:
     """Without it, shapes in different places can be compared. Gives the setting before."""
+    if not three_d_widget():
+        return True
     node = three_d_view().mrmlViewNode()
     before = bool(node.GetRenderMode() == node.Perspective)
     node.SetRenderMode(node.Perspective if wanted else node.Orthographic)

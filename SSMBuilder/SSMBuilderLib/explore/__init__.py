@@ -1,0 +1,1 @@
+"""Looking at a shape model, and asking it questions."""
