@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,6 +29,7 @@ from fitting_scores import SHARED, judged, report
 
 from ssmkit.fitting.model import ParticleModel
 from ssmkit.fitting.phantom import Arch
+from ssmkit.inference.posterior import Scheme
 from ssmkit.io.images import write_image
 
 HIPPOCAMPUS, VERTEBRAE = SHARED / "data/hippocampus", SHARED / "data/vertebrae"
@@ -87,7 +88,13 @@ def hippocampus(bench: Bench) -> None:
     model = ParticleModel.load(path)
     probes.erasure(model, bench.unseen[:PROBED])
     probes.strangers(model, bench.unseen[:PROBED], scans_of(VERTEBRAE)[:PROBED])
-    bench.on_hippocampi("15 hippocampi, mixtures", path, "--scheme=mixtures")
+
+
+def schemes(bench: Bench) -> None:
+    few = replace(bench, unseen=bench.unseen[:PROBED])
+    path = few.trained("15", *first_hippocampi(TRAINING))
+    for scheme in Scheme:
+        few.on_hippocampi(scheme, path, f"--scheme={scheme}")
 
 
 def sixty(bench: Bench) -> None:
@@ -173,7 +180,7 @@ def compare(title: str, ours: float, peer: float) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (hippocampus, sixty, study, vertebrae, aorta, timing)
+    part.__name__: part for part in (hippocampus, schemes, sixty, study, vertebrae, aorta, timing)
 }
 
 

@@ -15,7 +15,7 @@ from ssmkit.inference.fit import Fit
 from ssmkit.io.fits import ENDING, read_fit
 from ssmkit.io.images import read_image
 
-CORRECTIONS, RANDOM_TRIES = 5, 3
+CORRECTIONS, RANDOM_TRIES = 5, 2
 ERASED_MM, ELSEWHERE_MM = 5.0, 15.0
 
 

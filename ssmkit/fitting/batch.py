@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ssmkit.errors import InputError
 from ssmkit.fitting.pairs import Landmarks, Points, landmarks_of, on_cohort_side
 from ssmkit.geometry.transform import Transform
 from ssmkit.inference.fit import Fit
@@ -63,18 +64,28 @@ def fit_batch(
 def _saved(
     model: Model, subject: Subject, path: Path, landmarks: Landmarks | None, scheme: Scheme
 ) -> dict[str, Any]:
-    if path.exists() and (earlier := read_fit(path)).holds:
+    if path.exists() and (earlier := _earlier(path)).holds:
         return summary(earlier)
     fit = fit_subject(model, subject, landmarks_of(subject.id, landmarks), scheme)
     write_fit(fit, path)
     return summary(fit)
 
 
+def _earlier(path: Path) -> Fit:
+    try:
+        return read_fit(path)
+    except InputError:
+        raise InputError(
+            f"{path} cannot be read, and may hold corrections. Move it away to fit the scan again."
+        ) from None
+
+
 def _write_table(out: Path, failures: dict[str, str]) -> None:
     """Of every fit in the folder, so that a batch can be added to."""
+    names = (path.name.removesuffix(ENDING) for path in out.glob(f"[!.]*{ENDING}"))
+    summaries = {name: out / f"{name}{SUMMARY_ENDING}" for name in names}
     rows = {
-        path.name.removesuffix(SUMMARY_ENDING): json.loads(path.read_bytes())
-        for path in out.glob(f"[!.]*{SUMMARY_ENDING}")
+        name: json.loads(path.read_bytes()) for name, path in summaries.items() if path.exists()
     }
     rows |= {name: {"status": "failed", "warning": reason} for name, reason in failures.items()}
     cells = ([name, *(rows[name].get(h, "") for h in SUMMARY_HEADINGS)] for name in sorted(rows))

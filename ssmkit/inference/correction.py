@@ -17,7 +17,7 @@ from ssmkit.inference.correlation import Correlation
 from ssmkit.inference.estimate import Estimate
 from ssmkit.inference.normalisation import unapplied
 
-BELIEF_SHARE = 0.5  # of a correction goes through propagation
+BELIEF_SHARE = 0.2  # of a correction goes through propagation; most of an error is the model's
 USUAL_SD = 2.0  # a larger miss is a local mistake, and says little of the rest of the surface
 LONGEST_CLAMP_SD = 3.0  # farther off, the neighbours have no candidates to follow with
 
