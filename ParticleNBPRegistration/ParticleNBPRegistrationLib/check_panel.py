@@ -11,9 +11,9 @@ from ParticleNBPRegistrationLib.stage import Stage
 from ssmkit.geometry.arrays import Array, unit
 from ssmkit.inference.calibration import LEVEL, REACH_SD
 from ssmkit.inference.fit import Fit
-from ssmkit.scene.controls import delay, shortcut
+from ssmkit.scene.controls import delay, row, shortcut
 from ssmkit.scene.frames import to_ras
-from ssmkit.scene.slices import slide_to
+from ssmkit.scene.slices import jump_to, slide_to
 from ssmkit.scene.views import three_d_view, unclip
 
 EXPLAIN_AFTER_MS = 60  # the views move first
@@ -52,19 +52,22 @@ class CheckPanel(CloudPanel):
         self.addLooks()
         tip = _("Shade the slices around the chosen point. The plot shows the same as curves.")
         self.shading = choiceOf(body, Shading, _("Shade"), tip, lambda _shading: self._explain())
-        tip = _("The true edge lies between the two white lines at nine points in ten")
-        self.banded = body.checkBox(_("Confidence band in the slices"), tip, stage.setBanded)
+        tip = _("In the slices, the true edge lies between the white lines at nine points in ten")
+        self.banded = body.checkBox(_("Confidence band"), tip, stage.setBanded)
         self.banded.setChecked(stage.banded)
-        body.column.addWidget(self.banded)
+        tip = _("Take everything off the slices, to see the edge itself")
+        self.bare = body.checkBox(_("Scan alone (H)"), tip, self._onBare)
+        body.column.addLayout(row(self.banded, self.bare))
         tip = _("Add a model, a segmentation and tables that stay when another fit is opened")
         body.button(_("Keep a copy in the scene"), tip, self._onKeep)
-        self.tool = PointTool(lambda: logic.fit)
+        self.tool = PointTool(lambda: None if self.bare.checked else logic.fit)
         self.tool.chosen.connect(self.choose)
+        self.tool.touched.connect(lambda point: self.choose(point, centre=False))
         self.tool.dragged.connect(self._onDragged)
         self.tool.dropped.connect(self._onDropped)
         self._explainer = delay(EXPLAIN_AFTER_MS, self._explain)
-        keys = {"Ctrl+Z": self.undoer, "Ctrl+Shift+Z": self.redoer}
-        self._shortcuts = [shortcut(key, guarded.button) for key, guarded in keys.items()]
+        keys = {"Ctrl+Z": self.undoer.button, "Ctrl+Shift+Z": self.redoer.button, "H": self.bare}
+        self._shortcuts = [shortcut(key, button) for key, button in keys.items()]
         logic.corrected.connect(self._onCorrected)
 
     def refresh(self) -> None:
@@ -95,13 +98,14 @@ class CheckPanel(CloudPanel):
     def exit(self) -> None:
         self._setListening(False)
         self._explainer.stop()
+        self.bare.setChecked(False)
         self.stage.nodes.remove(DENSITY)
         CloudPanel.exit(self)
 
-    def choose(self, point: int, turn: bool = False) -> None:
+    def choose(self, point: int, turn: bool = False, centre: bool = True) -> None:
         """Bring the slices through a point and, if asked to `turn`, its side to the front."""
         if fit := self.logic.fit:
-            slide_to(fit.points[point])
+            (jump_to if centre else slide_to)(fit.points[point])
             if turn:
                 _turnTo(to_ras(fit.normals[point]))
             self.point = point
@@ -117,13 +121,16 @@ class CheckPanel(CloudPanel):
 
     def _explain(self) -> None:
         if (fit := self.logic.fit) and self.point is not None:
-            explanation = fit.explained(self.point)
-            self.stage.plot.show(curves(fit, self.point, explanation))
+            self.stage.plot.show(curves(fit, self.point))
             shading = list(Shading)[self.shading.currentIndex]
-            if shading is Shading.NOTHING:
+            if shading is Shading.NOTHING or self.bare.checked:
                 self.stage.nodes.remove(DENSITY)
             else:
-                shade(self.stage.nodes, shading.of(explanation))
+                shade(self.stage.nodes, shading.of(fit.explained(self.point)))
+
+    def _onBare(self, bare: bool) -> None:
+        self.stage.setBare(bare)
+        self._explain()
 
     def _onListed(self, index: int) -> None:
         self.choose(self._order[index], turn=True)

@@ -33,8 +33,8 @@ MOST_IN_SLICE = 2500  # more would hide the edge that the dots are to be compare
 ELLIPSOID_SD = float(np.sqrt(chdtri(3, 1 - LEVEL)))
 CLOUD_COLOUR = (0.05, 0.05, 0.15)  # which stands out from every colour of the surface
 CHOSEN_COLOUR, HELD_COLOUR = (1.0, 0.2, 0.9), (1.0, 1.0, 1.0)
-CLOUD_PEN = Pen((1.0, 0.95, 0.6), 1.5, dots=True, opacity=0.55)
-CHOSEN_CLOUD_PEN = Pen(CHOSEN_COLOUR, 2, dots=True, opacity=0.7)
+CLOUD_PEN = Pen((1.0, 0.95, 0.6), 1, dots=True, opacity=0.4)
+CHOSEN_CLOUD_PEN = Pen(CHOSEN_COLOUR, 1, dots=True, opacity=0.7)
 HELD_PEN, CHOSEN_PEN = Pen(HELD_COLOUR, 7, dots=True), Pen(CHOSEN_COLOUR, 2)
 DRAG_PEN = Pen(HELD_COLOUR, 2)
 RING_PIXELS = 11
@@ -65,6 +65,7 @@ class Clouds:
     def __init__(self, nodes: OwnedNodes, fit: Fit, look: Look) -> None:
         self._nodes, self._look, self._iteration = nodes, look, -1
         self._chosen: int | None = None
+        self._inSlices = True
         self._drag: list[Array] = []
         self._overlays: dict[str, Overlay] = {}
         self.all, self.few = Dots(1), Dots(2)
@@ -98,6 +99,12 @@ class Clouds:
         chosen = self._fit.points[[] if point is None else [point]]
         self._chosenDots.show(chosen, np.array(CHOSEN_COLOUR))
         self._draw()
+
+    def setInSlices(self, shown: bool) -> None:
+        self._inSlices = shown
+        if node := self._nodes.get(ELLIPSOIDS):
+            node.GetDisplayNode().SetVisibility2D(shown)
+        self._drawSlices()
 
     def setDrag(self, *ends: Array) -> None:
         """A line from a point to the mouse, or with no `ends`, none."""
@@ -165,6 +172,7 @@ class Clouds:
         else:
             node = self._nodes.put(ELLIPSOIDS, add_model(mesh, Look.ELLIPSOIDS.value))
             node.GetDisplayNode().SetSliceIntersectionThickness(1)
+            node.GetDisplayNode().SetVisibility2D(self._inSlices)
         reach = REACH_SD * fit.sd_normal_mm.repeat(len(mesh.vertices) // len(centres))
         colour_by(node, reach, scaleOf(fit), legend=False)
 
@@ -192,4 +200,4 @@ class Clouds:
                 strokes[CHOSEN_CLOUD_PEN] = [near(self.samples[self._chosen, :: THINNING // 3])]
         if name not in self._overlays:
             self._overlays[name] = Overlay(widget)
-        self._overlays[name].draw(strokes)
+        self._overlays[name].draw(strokes if self._inSlices else {})

@@ -15,7 +15,7 @@ from ssmkit.scene.views import slice_widgets
 from ssmkit.scene.volumes import add_volume, set_image
 
 DENSITY = "Density"
-CURVE_STEPS = 241
+CURVE_STEPS, TAIL_SD = 121, 3.5
 FAINTEST = 0.05  # of the peak; less is left clear
 OPACITY = 0.55
 
@@ -32,27 +32,32 @@ class Shading(Enum):
         return image
 
 
-def curves(fit: Fit, point: int, explanation: Explanation) -> Chart:
-    """Along the line across the surface, which is the one that the likelihood varies on."""
-    reach_mm = explanation.prior.grid.extent_mm.min() / 2
-    across = np.linspace(-reach_mm, reach_mm, CURVE_STEPS)
-    places = (fit.points[point] + across[:, None] * fit.normals[point]).T
+def curves(fit: Fit, point: int) -> Chart:
+    """Across the surface, which is the one direction in which the likelihood varies."""
+    shape, evidence = fit.shape, fit.free.posterior.evidence
+    heights = np.linspace(evidence.heights_mm[0], evidence.heights_mm[-1], CURVE_STEPS)
+    base, normal = shape.frame.bases[point], shape.frame.normals[point]
+    places = fit.free.transform.apply(base + heights[:, None] * normal)
+    across = (places - fit.points[point]) @ fit.normals[point]
+    expected = (shape.means[point] - base) @ normal
+    prior = -((heights - expected) ** 2) / (2 * normal @ shape.covariances[point] @ normal)
+    likelihood = np.interp(heights, evidence.heights_mm, evidence.logs[point])
+    scores = np.linspace(-TAIL_SD, TAIL_SD, CURVE_STEPS)
 
-    def series(name: str, values: Array, colour: tuple[float, float, float]) -> Series:
-        return Series(name, across, values / (values.max() or 1), colour, True, "none")
+    def series(name: str, x: Array, logs: Array, colour: tuple[float, float, float]) -> Series:
+        return Series(name, x, np.exp(logs - logs.max()), colour, joined=True, marker="none")
 
-    # The posterior can be narrower than a voxel of its image.
-    posterior = np.exp(-((across / fit.sd_normal_mm[point]) ** 2) / 2)
+    sd_mm = fit.sd_normal_mm[point]
     return Chart(
         _("Point {number}").format(number=point + 1),
         _("Inward (-) or outward (+), mm"),
         _("Share of the peak"),
         [
-            series(_("Prior"), explanation.prior.at(places), GREY),
-            series(_("Likelihood"), explanation.likelihood.at(places), ORANGE),
-            series(_("Posterior, calibrated"), posterior, BLUE),
+            series(_("Prior"), across, prior, GREY),
+            series(_("Likelihood"), across, likelihood, ORANGE),
+            series(_("Posterior, calibrated"), sd_mm * scores, -(scores**2) / 2, BLUE),
         ],
-        including=[(0, 0), (0, 1.35)],  # room for the legend
+        including=[(0, 0), (0, 1.45)],  # room for the legend
     )
 
 

@@ -36,6 +36,7 @@ def scaleOf(fit: Fit) -> Scale:
     """It stays as it was before any correction, so that the colours show what one gains."""
     reach = REACH_SD * fit.free_spreads_mm[:, 0].max()
     title = _("{level:.0%} range\n(\N{PLUS-MINUS SIGN} mm)").format(level=LEVEL)
+    title = _("DO NOT TRUST") + "\n" + title if fit.warning else title
     return Scale.reaching(title, Palette.ON_SCAN, float(reach))
 
 
@@ -106,6 +107,10 @@ class FitNodes:
             if node := self.nodes.get(role):
                 node.SetDisplayVisibility(visible)
 
+    def setInSlices(self, shown: bool) -> None:
+        for node in filter(None, map(self.nodes.get, (SURFACE, BAND))):
+            node.GetDisplayNode().SetVisibility2D(shown)
+
     def clear(self) -> None:
         if (label := self.nodes.get(LABEL)) and not slicer.mrmlScene.IsClosing():
             _keepEdits(label)
@@ -159,7 +164,9 @@ def _beside(surface: Mesh) -> list[Array]:
 
 
 def _newTable(name: str) -> Any:
-    return slicer.mrmlScene.AddNewNodeByClass("vtkMRMLTableNode", name)
+    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLTableNode", name)
+    node.SetLocked(True)  # the next correction would overwrite what was typed
+    return node
 
 
 def _write(node: Any, fit: Fit) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import qt
 import slicer
 from slicer.i18n import tr as _
 
@@ -39,6 +40,8 @@ class FitPanel(FitterPanel):
         headings = _("Fit"), _("Volume (ml)"), _("State")
         self.fits = Listing(headings, _("Click a fit to check it"), self._onChosen)
         self.column.addWidget(self.fits.view)
+        tip = _("It holds each fit's surface and label image, and all the volumes in fits.csv")
+        self.opener = self.button(_("Open the results' folder"), tip, self._onOpenFolder)
         self._follower = delay(0, self._followVolumes)  # a new node has no name or voxels yet
         self._tags: list[int] = []
 
@@ -54,7 +57,7 @@ class FitPanel(FitterPanel):
         logic = self.logic
         self.showState(logic.task is Task.FIT, bool(logic.fit))
         self._listVolumes()
-        self.boxed.setEnabled(bool(self.volume))
+        self.boxed.setVisible(bool(self.volume))
         self.boxed.setChecked(bool(markOf(self.volume, BOX)))
         self.placer.setVisible(bool(logic.landmarkCount))
         self.placer.setBlocked("" if self.volume else logic.volumeReason(None))
@@ -66,6 +69,7 @@ class FitPanel(FitterPanel):
 
     def enter(self) -> None:
         FitterPanel.enter(self)
+        self.say("")
         self.stage.hideFit()
         self.stage.layout.use(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
         scene = slicer.mrmlScene
@@ -112,9 +116,9 @@ class FitPanel(FitterPanel):
 
     def _listFits(self) -> None:
         self.fits.view.hide()
+        self.opener.hide()
         entries, summaries = self.logic.results.entries(), self.logic.results.summaries()
-        # Those not to be trusted first, and then the latest.
-        self._names = sorted(summaries, key=lambda name: bool(summaries[name]["warning"]))[::-1]
+        self._names = sorted(summaries, key=lambda name: not summaries[name]["warning"])
         rows = []
         for name in self._names:
             found, source = summaries[name], entries[name].name
@@ -129,9 +133,13 @@ class FitPanel(FitterPanel):
             )
         self.fits.showRows(rows, None)
         self.fits.view.setVisible(bool(rows))
+        self.opener.setVisible(bool(rows))
 
     def _onChosen(self, index: int) -> None:
         self.attempt(lambda: self.logic.openFit(self._names[index]))
+
+    def _onOpenFolder(self) -> None:
+        qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self.logic.results.folder)))
 
     def _onBoxed(self, boxed: bool) -> None:
         scan_marks.setBoxed(self.volume, boxed)

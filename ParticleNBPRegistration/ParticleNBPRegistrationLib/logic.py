@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from slicer.i18n import tr as _
 
 from ParticleNBPRegistrationLib import scans
-from ParticleNBPRegistrationLib.fit_nodes import FitNodes
+from ParticleNBPRegistrationLib.fit_nodes import SCAN, FitNodes
 from ParticleNBPRegistrationLib.open_fit import OpenFit
 from ParticleNBPRegistrationLib.results import Results
 from ssmkit.errors import InputError
@@ -209,6 +209,8 @@ class ParticleNBPRegistrationLogic(WorkingLogic):
 
     def correct(self, point: int, position: ArrayLike) -> None:
         """Hold a point (counted from 0) at an LPS position, and let the others follow."""
+        if (scan := self.display.nodes.get(SCAN)) and scan.GetTransformNodeID():
+            raise InputError(_("The scan has been moved. Take it out of its transform first."))
         self._opened().hold(point, position)
         self._showCorrected(point)
 

@@ -102,6 +102,7 @@ class MainPanel(Form):
             self.warn("\n".join(complaints[:MOST_TOLD] + [more] * (len(complaints) > MOST_TOLD)))
         if result.outcome in WENT_WELL and isBatch:
             self.steps.open(self.fit)
+            self.fit.say(_("Done. Click a fit in the list to check it."))
         elif task is Task.DEMO and (scan := self.logic.demoScan()):
             self.fit.select(scan)
             self.say(_("The demo's model and scan are loaded. Go on to the Fit step."))

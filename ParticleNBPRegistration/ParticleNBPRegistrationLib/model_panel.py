@@ -21,9 +21,9 @@ def account(model: Model) -> str:
     tried = model.validation
     lines = [
         _(
-            "{points} points, learnt from {scans} scans. Tried on {tried} scans, each unseen, it was "
-            "{error:.2f} mm from the true surface on average. Its {level:.0%} ranges held the "
-            "truth at {coverage:.0%} of the points."
+            "{points} points, learnt from {scans} scans. Tried on {tried} scans, each unseen, it "
+            "was {error:.2f} mm from the true surface on average. Its {level:.0%} ranges held "
+            "the truth at {coverage:.0%} of the points."
         ).format(
             points=points,
             scans=scans,

@@ -5,10 +5,11 @@ from slicer.i18n import tr as _
 
 from ParticleNBPRegistrationLib.results import Entry, Results
 from ssmkit.errors import InputError
-from ssmkit.fitting.batch import _write_table
+from ssmkit.fitting.batch import TABLE, _write_table
 from ssmkit.inference.correction import Hold
 from ssmkit.inference.fit import Fit
 from ssmkit.io.fits import read_fit, write_fit
+from ssmkit.io.tables import read_table
 
 
 class OpenFit:
@@ -52,4 +53,7 @@ class OpenFit:
 
     def updateTable(self) -> None:
         """The volumes of all the folder's fits."""
-        _write_table(self.results.folder, {})
+        path = self.results.folder / TABLE
+        rows = read_table(path) if path.exists() else []
+        failed = {row["subject"]: row["warning"] for row in rows if row.get("status") == "failed"}
+        _write_table(self.results.folder, failed)

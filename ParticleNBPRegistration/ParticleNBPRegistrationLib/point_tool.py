@@ -29,15 +29,17 @@ class _SliceDragger(SurfaceDragger):
 
 
 class PointTool:
-    """`dragged` and then `dropped` give a point and its new LPS place."""
+    """A point is `chosen` in 3D and `touched` in a slice view. `dragged` and then `dropped`
+    give a point and its new LPS place."""
 
     def __init__(self, fit: Callable[[], Fit | None]) -> None:
         self.chosen: Event[[int]] = Event()
+        self.touched: Event[[int]] = Event()
         self.dragged: Event[[int, Array]] = Event()
         self.dropped: Event[[int, Array]] = Event()
         self._fit = fit
         self._dragger, self._picker = _SliceDragger(self._surface), PointPicker(self._surface)
-        self._dragger.clicked.connect(lambda vertex: self.chosen.emit(self._pointOf(vertex)))
+        self._dragger.clicked.connect(lambda vertex: self.touched.emit(self._pointOf(vertex)))
         self._dragger.dragged.connect(lambda v, place: self.dragged.emit(self._pointOf(v), place))
         self._dragger.dropped.connect(lambda v, place: self.dropped.emit(self._pointOf(v), place))
         self._picker.picked.connect(self._onPicked)

@@ -1,8 +1,5 @@
 """The views, as the steps share them."""
 
-from typing import Any
-
-import slicer
 from slicer.i18n import tr as _
 
 from ParticleNBPRegistrationLib.clouds import Clouds, Look
@@ -11,8 +8,8 @@ from ParticleNBPRegistrationLib.logic import ParticleNBPRegistrationLogic
 from ParticleNBPRegistrationLib.open_fit import OpenFit
 from ssmkit.scene.captions import Caption
 from ssmkit.scene.layouts import PLANES, PLOT, THREE_D, BorrowedLayout, slice_view, split
-from ssmkit.scene.owned_nodes import OwnedNodes
 from ssmkit.scene.plots import Plot
+from ssmkit.scene.put_away import PutAway
 from ssmkit.scene.slices import frame_slices
 from ssmkit.scene.views import look_at, show_volume, shows, slice_widgets, three_d_view, view_of
 
@@ -20,11 +17,9 @@ WITH_PLOT = split(
     "vertical",
     split("horizontal", THREE_D, PLOT),
     split("horizontal", *map(slice_view, PLANES)),
+    shares=(9, 11),
 )
-
-
-def _ownedBy(parameters: Any) -> list[Any]:
-    return OwnedNodes(lambda: parameters).strays()
+CLOSER = 0.8  # of the structure fits across a slice view, which is centred on one point of it
 
 
 class Stage:
@@ -35,22 +30,15 @@ class Stage:
         self.plot, self.look, self.banded = Plot(self.nodes), Look.CLOUDS, True
         self.clouds: Clouds | None = None
         self.captions: list[Caption] = []
-        self._hidden: list[Any] = []
+        self._others = PutAway()
         self._framed: OpenFit | None = None
 
     def enter(self) -> None:
-        """Put away what other modules of the extension have on show, until `exit`."""
-        others = slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode")
-        for other in (node for node in others if node is not self.logic.getParameterNode()):
-            for node in _ownedBy(other):
-                if node.IsA("vtkMRMLDisplayableNode") and node.GetDisplayVisibility():
-                    node.SetDisplayVisibility(False)
-                    self._hidden.append(node)
+        self._others.hideOthers(self.logic.getParameterNode())
 
     def exit(self) -> None:
         self.layout.giveBack()
-        while self._hidden:
-            self._hidden.pop().SetDisplayVisibility(True)
+        self._others.restore()
 
     def showFit(self) -> None:
         """With its clouds, until `endClouds`. The views stay where the user left them."""
@@ -58,22 +46,25 @@ class Stage:
             return
         self.layout.use(WITH_PLOT)
         self.logic.display.showLegend(opened.fit)
-        scan = self.nodes.get(SCAN)
+        scan, places = self.nodes.get(SCAN), opened.fit.surface.vertices
         if self._framed is not opened or not all(shows(w, scan) for w in slice_widgets()):
             if scan:
                 show_volume(scan)
-            frame_slices(opened.fit.surface.vertices)
-            look_at(opened.fit.surface.vertices)
+            frame_slices(places, margin=CLOSER)
+            look_at(places)
         self._framed = opened
         self.logic.display.setVisible(True, self.banded)
         self.endClouds()
         self.clouds = Clouds(self.nodes, opened.fit, self.look)
-        if opened.fit.warning and not self.captions:
+        if opened.fit.warning:
             views = [three_d_view(), *map(view_of, slice_widgets())]
             self.captions = [Caption(view, _("DO NOT TRUST THIS FIT")) for view in views]
 
     def endClouds(self) -> None:
-        """The fit's own nodes stay on show, and so does any warning."""
+        """The fit's own nodes stay on show. Their names and the legend carry any warning."""
+        self.setBare(False)
+        while self.captions:
+            self.captions.pop().remove()
         if self.clouds:
             self.clouds.remove()
         self.clouds = None
@@ -83,13 +74,17 @@ class Stage:
         self.endClouds()
         self._framed = None
         self.logic.display.setVisible(False, False)
-        while self.captions:
-            self.captions.pop().remove()
 
     def setLook(self, look: Look) -> None:
         self.look = look
         if self.clouds:
             self.clouds.setLook(look)
+
+    def setBare(self, bare: bool) -> None:
+        """Take everything off the slices, so that the edge itself can be seen."""
+        self.logic.display.setInSlices(not bare)
+        if self.clouds:
+            self.clouds.setInSlices(not bare)
 
     def setBanded(self, banded: bool) -> None:
         self.banded = banded

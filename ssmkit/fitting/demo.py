@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from ssmkit.errors import CancelledError
 from ssmkit.fitting.model import ParticleModel
 from ssmkit.fitting.phantom import Arch
 from ssmkit.io.images import write_image
@@ -30,6 +31,8 @@ def write_demo(folder: Path, jobs: int | None = None, monitor: Monitor | None = 
     with TemporaryDirectory() as scratch:
         scans, labels = Path(scratch, "scans"), Path(scratch, "labels")
         for number, arch in enumerate(taught, 1):
+            if monitor and monitor.cancelled():
+                raise CancelledError("Cancelled.")
             write_image(arch.scan(), scans / f"arch_{number}.nrrd")
             write_image(arch.label(), labels / f"arch_{number}.nrrd")
         model = ParticleModel.train(scans, labels, points=POINTS, jobs=jobs, monitor=monitor)
