@@ -86,7 +86,7 @@ def test_a_cancelled_or_killed_build_resumes_to_the_same_model(
         assert job.stderr.read() == b""
         assert kill or job.wait() == 130
     assert not (tmp_path / "model.npz").exists()
-    assert run(*arguments).returncode == 0
+    assert run("build", tmp_path).returncode == 0
     assert np.array_equal(ssmkit.read_model(tmp_path / "model.npz").modes, finished.model().modes)
 
 

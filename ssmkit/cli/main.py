@@ -24,7 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except InputError as error:
             monitor.error(str(error))
         except OSError as error:
-            monitor.error(f"{error.filename or 'A file'} could not be used: {error.strerror}.")
+            file = error.filename2 or error.filename or "A file"
+            remedy = " Close it in other programs." if isinstance(error, PermissionError) else ""
+            monitor.error(f"{file} could not be used: {error.strerror}.{remedy}")
         except (CancelledError, KeyboardInterrupt):
             monitor.message("Cancelled. What was finished is kept; run it again to go on.")
             return CANCELLED

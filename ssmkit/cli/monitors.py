@@ -1,5 +1,6 @@
 """Progress and messages, for a person at a terminal or for the program that started this one."""
 
+import io
 import json
 import os
 import sys
@@ -18,6 +19,8 @@ class TerminalMonitor(Monitor):
     def __init__(self) -> None:
         self._bar: Any = None
         self._stage = ""
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
 
     def progress(self, progress: Progress) -> None:
         if not (sys.stderr.isatty() and find_spec("tqdm")):

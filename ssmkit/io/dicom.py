@@ -33,10 +33,6 @@ def is_dicom(path: Path) -> bool:
         return file.read(132)[128:] == b"DICM" or path.suffix.lower() in (".dcm", ".ima")
 
 
-def holds_dicom(folder: Path) -> bool:
-    return any(map(is_dicom, folder.iterdir()))
-
-
 @dataclass(frozen=True, eq=False)
 class Series:
     """`places` says where each of `slices` lies along the third axis of `grid`, as an index."""

@@ -1,5 +1,7 @@
 """Scans and label images: NIfTI, NRRD, MetaImage and DICOM."""
 
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, takewhile
@@ -13,11 +15,13 @@ from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.io import dicom
+from ssmkit.io.files import digest, fingerprint
 from ssmkit.io.itk import DETACHED, image_ending, opened, to_itk, write_with
 from ssmkit.io.itk import EXTENSIONS as EXTENSIONS
 
 FEWEST_SLICES = 4
 LEAST_HU, PADDING_HU = -1100, -1400  # scanners fill what they did not see with -1500 or less
+DATA_FILE = re.compile(r"^(?:ElementDataFile\s*=|data ?file:)(.*)$", re.MULTILINE)
 MOST_LABELS = 1000
 
 
@@ -41,17 +45,16 @@ def is_series(path: Path) -> bool:
 def files_of(path: Path) -> list[Path]:
     """All that an image is read from."""
     if path.is_dir():
-        return [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] != "."]
+        return list(filter(dicom.is_dicom, sorted(path.iterdir())))
     if image_ending(path) in DETACHED:
-        return [
-            path,
-            *(
-                f
-                for f in sorted(path.parent.iterdir())
-                if f.name.startswith(f"{path.stem}.") and "raw" in f.name[len(path.stem) :].lower()
-            ),
-        ]
+        named = DATA_FILE.findall(os.fsdecode(path.read_bytes()))
+        return [path, *filter(Path.is_file, (path.parent / name.strip() for name in named))]
     return [path]
+
+
+def content_hash(path: Path) -> str:
+    parts = sorted(set(map(fingerprint, files_of(path))))
+    return parts[0] if len(parts) == 1 else digest(parts)
 
 
 def read_grid(path: Path | str) -> Grid:

@@ -3,7 +3,9 @@
 from enum import StrEnum
 
 from ssmkit.study import keys, mean_stage, model_stage, outline_stage
+from ssmkit.study.given import Given
 from ssmkit.study.report import make_report
+from ssmkit.study.reviews import Decision
 from ssmkit.study.runner import Runner
 from ssmkit.study.scores import write_scores
 from ssmkit.study.settings import Stage
@@ -17,9 +19,7 @@ class Standing(StrEnum):
     DONE = "done"
 
 
-def build(
-    state: State, runner: Runner, given: outline_stage.Given, until: Stage, rebuild_mean: bool
-) -> Stage:
+def build(state: State, runner: Runner, given: Given, until: Stage, rebuild_mean: bool) -> Stage:
     """Gives the last stage reached, which is the mean image if there is no outline."""
     count, outlined = len(state.subjects), mean_stage.is_outlined(state)
     # A segmentation that is given was drawn on the mean image as it is now.
@@ -34,9 +34,9 @@ def build(
         new_mean * count * mean_stage.WORK_PER_SUBJECT
         + goes_on * (labels * outline_stage.WORK_PER_LABEL + count)
     )
-    if new_mean and "segmentation" in given.files and mean_stage.has_mean(state):
-        outline_stage.make_outline(state, runner, given)
-        given = outline_stage.Given()
+    if given.files and not state.layout.segmentation.exists():
+        outline_stage.adopt(state, given)  # now, so that a build that is stopped remembers it
+    state.save()
     if new_mean:
         mean_stage.make_mean(state, runner)
     elif not mean_stage.mean_is_current(state):
@@ -45,7 +45,12 @@ def build(
             "changed. --rebuild-mean makes it again and carries the outline over."
         )
     outline_stage.make_outline(state, runner, given)
+    outline_stage.tell_unused(state, runner)
+    _tell_twins(state, runner)
     if until is Stage.MEAN or not state.layout.segmentation.exists():
+        if not new_mean and mean_stage.mean_is_current(state):
+            for name, reason in state.records["mean"].get("failures", {}).items():
+                runner.skip(name, reason)
         return Stage.MEAN
     if not outline_stage.surface_is_current(state):
         outline_stage.make_surface(state, runner)
@@ -56,6 +61,18 @@ def build(
         write_scores(state)
         make_report(state, runner)
     return until
+
+
+def _tell_twins(state: State, runner: Runner) -> None:
+    first: dict[str, str] = {}
+    for subject in state.subjects:
+        twin = first.setdefault(keys.scan_key(state, subject), subject.id)
+        if (
+            twin != subject.id
+            and subject.path.exists()
+            and state.decision(subject) is Decision.NONE
+        ):
+            runner.monitor.message(f"{subject.id} and {twin} are the same scan. Exclude one.")
 
 
 def standings(state: State) -> dict[Stage, Standing]:

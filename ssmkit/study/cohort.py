@@ -1,47 +1,50 @@
-"""Finds a cohort's subjects in folders, files and tables."""
+"""Turns folders, files and tables into subjects."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import TypeAlias
 
 from ssmkit.errors import InputError
-from ssmkit.io.dicom import holds_dicom
 from ssmkit.io.files import existing
-from ssmkit.io.images import EXTENSIONS, image_name, is_series
-from ssmkit.study.cohort_table import read_cohort_table
+from ssmkit.io.images import EXTENSIONS, content_hash, image_name, is_series
+from ssmkit.study.cohort_table import is_table, read_cohort_table, side_of
+from ssmkit.study.scans import scans_in
+from ssmkit.study.state import State
 from ssmkit.study.subject import Subject
 
 Source: TypeAlias = Path | str | Subject
 Images: TypeAlias = Source | Iterable[Source]
 
 MOST_SUBJECTS = 100_000
-DEEPEST = 5  # folders down to a DICOM series
+
+
+def listed(images: Images) -> list[Source]:
+    return [images] if isinstance(images, Path | str | Subject) else list(images)
 
 
 def find_subjects(
-    images: Images, known: Iterable[Subject] = (), used_ids: Iterable[str] = ()
+    images: Images, state: State | None = None, tell: Callable[[str], None] = lambda text: None
 ) -> list[Subject]:
-    """Those of them that are `known` keep what the user has set and `images` is silent on.
+    """An id that the study of `state` has known keeps whatever `images` is silent on.
 
-    A DICOM series gets a neutral id that is none of `used_ids`, as its folder may name the patient.
+    A DICOM series gets a neutral id, as its folder may name the patient.
     """
-    before = {subject.id: subject for subject in known}
-    taken = {name.casefold() for name in (*before, *used_ids)}
-    neutral = (name for n in count(1) if (name := f"dicom_{n:03}") not in taken)
-    by_path = {subject.path.resolve(): subject.id for subject in before.values()}
-    subjects = []
-    for source in [images] if isinstance(images, Path | str | Subject) else images:
-        if isinstance(source, Subject):
-            subjects.append(source)
-            continue
-        for name, found in _subjects_of(Path(source).expanduser().absolute()):
-            if not name and is_series(found.path):
-                name = by_path.get(found.path.resolve()) or next(neutral)
-            found = replace(found, id=name or _id_of(found.path))
-            subjects.append(_keeping(before.get(found.id), found))
-    return subjects
+    sources, ids = listed(images), _NeutralIds(state)
+    before = {s.id: s for s in (*state.former, *state.subjects)} if state else {}
+    given, found = [source for source in sources if isinstance(source, Subject)], []
+    for number, source in enumerate(sources, 1):
+        if not isinstance(source, Subject):
+            where = f"Folder number {number} of those given" if len(sources) > 1 else ""
+            for name, new in _subjects_of(Path(source).expanduser().absolute(), where, tell):
+                name = name or (ids.of(new.path) if is_series(new.path) else _id_of(new.path))
+                found.append(replace(new, id=name))
+    sides = set(map(side_of, found)) - {""}
+    # The side of the first table stays the cohort's, as the mean image is of that side.
+    records = state.records if state else {}
+    side = records.setdefault("side", max(sides)) if sides else ""
+    return given + [_keeping(before.get(new.id, new), new, side) for new in found]
 
 
 def checked_cohort(subjects: Iterable[Subject]) -> list[Subject]:
@@ -60,59 +63,46 @@ def checked_cohort(subjects: Iterable[Subject]) -> list[Subject]:
     return sorted(by_id.values(), key=lambda subject: subject.id)
 
 
-def _keeping(old: Subject | None, new: Subject) -> Subject:
-    if old is None or old.path.name != new.path.name:
-        return new
+class _NeutralIds:
+    """A series keeps its id, wherever it has moved. No other ever gets that id, or its reviews."""
+
+    def __init__(self, state: State | None) -> None:
+        subjects, hashes = (state.subjects, state.hashes) if state else ([], {})
+        self._by_path = {subject.path.resolve(): subject.id for subject in subjects}
+        self._by_hash = {
+            entry[0]: name.removeprefix("scan/")
+            for name, entry in hashes.items()
+            if name.startswith("scan/dicom_")
+        }
+        taken = {s.file_id for s in (*state.former, *subjects)} if state else set()
+        self._new: Iterator[str] = (x for n in count(1) if (x := f"dicom_{n:03}") not in taken)
+
+    def of(self, series: Path) -> str:
+        path = series.resolve()
+        if path not in self._by_path:
+            moved = self._by_hash.pop(content_hash(path), "") if self._by_hash else ""
+            self._by_path[path] = moved or next(self._new)
+        return self._by_path[path]
+
+
+def _keeping(old: Subject, new: Subject, side: str) -> Subject:
     placed = new if new.box or new.point else old
-    mirrored = new.mirrored if "side" in new.columns else old.mirrored
+    mirrored = side_of(new) != side if side_of(new) else old.mirrored
     columns = {**old.columns, **new.columns}
     return replace(new, box=placed.box, point=placed.point, mirrored=mirrored, columns=columns)
 
 
-def _subjects_of(path: Path) -> list[tuple[str, Subject]]:
-    """Each with the id that the user gave it, or ""."""
-    if path.suffix.lower() in (".csv", ".tsv"):
+def _subjects_of(path: Path, where: str, tell: Callable[[str], None]) -> list[tuple[str, Subject]]:
+    """Each with the id that the user gave it, or "". `where` stands for a private name."""
+    if is_table(path):
         return read_cohort_table(path)
-    if not path.is_dir():
-        return [("", Subject("unnamed", existing(path)))]
-    scans = [file for file in _visible(path) if _is_scan(file)] or _series_in(path)
+    scans = scans_in(path, tell) if path.is_dir() else [existing(path)]
     if not scans:
         raise InputError(
-            f"There are no images in {path}. Choose the folder that holds the scans "
-            f"({', '.join(EXTENSIONS)}, or a folder of DICOM files each)."
+            f"There are no images in {where.lower() or path}. Choose the folder that holds the "
+            f"scans ({', '.join(EXTENSIONS)}, or a folder of DICOM files each)."
         )
     return [("", Subject("unnamed", scan)) for scan in scans]
-
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
-
-
-def _is_scan(file: Path) -> bool:
-    is_segmentation = file.name.lower().endswith(".seg.nrrd")
-    return image_name(file) is not None and not file.is_dir() and not is_segmentation
-
-
-def _series_in(folder: Path) -> list[Path]:
-    """The folder itself, or one series for each folder in it."""
-    if holds_dicom(folder):
-        return [folder]
-    groups = [list(_series_below(child, DEEPEST)) for child in _visible(folder) if child.is_dir()]
-    for number, group in enumerate(groups, 1):
-        if len(group) > 1:
-            raise InputError(
-                f"Folder number {number} (by name) in the one given holds {len(group)} folders of "
-                "DICOM files. Keep one series for each subject, or list them in a cohort table."
-            )
-    return [series for group in groups for series in group]
-
-
-def _series_below(folder: Path, depth: int) -> Iterator[Path]:
-    if holds_dicom(folder):
-        yield folder
-    elif depth:
-        for child in filter(Path.is_dir, _visible(folder)):
-            yield from _series_below(child, depth - 1)
 
 
 def _id_of(path: Path) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ssmkit.errors import InputError
 from ssmkit.io.tables import read_table
+from ssmkit.study.scans import one_series
 from ssmkit.study.subject import Subject
 
 SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
@@ -11,8 +12,16 @@ POINT = ("point_l", "point_p", "point_s")
 KNOWN = ("id", "image", "side", "person", *POINT)
 
 
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv")
+
+
+def side_of(subject: Subject) -> str:
+    return SIDES.get(subject.columns.get("side", "").lower(), "")
+
+
 def read_cohort_table(table: Path) -> list[tuple[str, Subject]]:
-    """Each row's id, or "", and its subject. Left sides are mirrored if there are right ones."""
+    """Each row's id, or "", and its subject."""
     rows = [
         {name.lower() if name.lower() in KNOWN else name: cell for name, cell in row.items()}
         for row in read_table(table, "image")
@@ -20,7 +29,6 @@ def read_cohort_table(table: Path) -> list[tuple[str, Subject]]:
     if not rows or "image" not in rows[0]:
         raise InputError(f'{table.name} needs a column headed "image", and a row for each scan.')
     has_sides = any(row.get("side") for row in rows)
-    has_right = any(SIDES.get(row.get("side", "").lower()) == "right" for row in rows)
     subjects = []
     for number, row in enumerate(rows, 1):
         where, image, side = f"Scan {number} of {table.name}", row.pop("image"), row.get("side", "")
@@ -31,8 +39,8 @@ def read_cohort_table(table: Path) -> list[tuple[str, Subject]]:
             raise InputError(f"{where} is not there. Give its path from the table's folder.")
         if has_sides and side.lower() not in SIDES:
             raise InputError(f'{where} has the side "{side}". Write left or right.')
-        mirrored, point = has_right and SIDES[side.lower()] == "left", _point(row, where)
-        subjects.append((row.pop("id", ""), Subject("unnamed", path, None, mirrored, row, point)))
+        scan, point = one_series(path, where) if path.is_dir() else path, _point(row, where)
+        subjects.append((row.pop("id", ""), Subject("unnamed", scan, columns=row, point=point)))
     return subjects
 
 

@@ -18,9 +18,7 @@ def file_key(state: State, path: Path) -> str | None:
 
 
 def scan_key(state: State, subject: Subject) -> str:
-    box = subject.box and [float(bound) for bound in subject.box]
-    point = [[float(x) for x in subject.point]] if subject.point else []
-    return digest(state.scan_hash(subject), box, subject.mirrored, *point)
+    return digest(state.scan_hash(subject), subject.box, subject.mirrored, subject.point)
 
 
 def mean_key(state: State) -> str:
@@ -32,7 +30,7 @@ def outline_key(state: State) -> str:
     """Of the making of the segmentation from the files that `state.outline` names."""
     files = {name: state.hash_of(name, path) for name, path in sorted(state.outline.items())}
     if "segmentation" in files:
-        return digest(files, *state.segments)
+        return digest(files, file_key(state, state.layout.mean), *state.segments)
     scans = [scan_key(state, s) for s in state.subjects if f"label/{s.id}" in files]
     return digest(
         files, scans, file_key(state, state.layout.mean), state.settings.metric, *state.segments

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from pathlib import Path
 
 from ssmkit.errors import InputError
 from ssmkit.geometry.image import Image
@@ -20,11 +21,14 @@ WORK_PER_TASK = 0.12
 WORK_PER_SUBJECT = WORK_PER_TASK * (1 + 2 * ROUNDS)
 
 
+def other_images(state: State) -> list[Path]:
+    layout = state.layout
+    return [p for p in sorted(layout.template.glob("[!.]*")) if p != layout.mean and image_name(p)]
+
+
 def is_outlined(state: State) -> bool:
     """Any other image beside the mean is taken for an outline, whatever it is called."""
-    layout = state.layout
-    others = (path for path in layout.template.glob("[!.]*") if path != layout.mean)
-    return any(image_name(path) for path in others)
+    return bool(other_images(state))
 
 
 def has_mean(state: State) -> bool:
@@ -56,6 +60,7 @@ def make_mean(state: State, runner: Runner) -> None:
     if len(state.subjects) < 2:
         count = f"only one, {state.subjects[0].id}" if state.subjects else "none"
         raise InputError(f"A shape model needs at least two images, and the study has {count}.")
+    _require_old_mean(state)
     left_out = excluded(state)
     subjects, size_mm = [s for s in state.subjects if s.id not in left_out], state.settings.size_mm
     # A crop is centred on the structure and a point only lies in it, so the two do not mix.
@@ -81,10 +86,13 @@ def make_mean(state: State, runner: Runner) -> None:
     state.records["mean"] = {
         "key": mean_key(state),
         "excluded": left_out,
+        "failures": dict(runner.failures),
         "members": mean.members,
         "changes": mean.changes,
         "drifts_mm": mean.drifts_mm,
     }
+    made = [file_key(state, state.layout.mean), state.layout.mean.stat().st_mtime]
+    state.records["means"] = [*state.records.get("means", []), made]
     state.save()
     for name in mean.unlike:
         runner.monitor.message(f"{name} is unlike the other scans, and is not in the mean image.")
@@ -111,12 +119,25 @@ def _kept(scan: _Scan) -> list[Image]:
     return []
 
 
+def _require_old_mean(state: State) -> None:
+    layout, record = state.layout, state.records.get("mean")
+    would_differ = record and not layout.mean.exists() and record["key"] != mean_key(state)
+    is_drawn = outline_is_edited(state) or not labels_are_at_hand(state)
+    if would_differ and layout.segmentation.exists() and is_drawn:
+        raise InputError(
+            "template/mean.nrrd is missing, and the outline was drawn on it. Restore it, or build "
+            "with the cohort as it was, which makes the same image."
+        )
+
+
 def _set_outline_aside(state: State, runner: Runner) -> None:
     """Labels can be carried to the new mean afresh; a drawn outline is carried from the old one."""
     layout = state.layout
-    if not (has_mean(state) and layout.segmentation.exists()):
+    if not has_mean(state):
         return
-    folder = archive(layout)
+    folder = archive(layout)  # also with no outline here, as one may have been drawn elsewhere
+    if not layout.segmentation.exists():
+        return
     if outline_is_edited(state) or not labels_are_at_hand(state):
         state.outline = {"earlier": folder / layout.segmentation.name}
         runner.monitor.message("The outline is carried over to the new mean image. Check it there.")

@@ -7,7 +7,7 @@ from ssmkit.io.meshes import read_mesh
 from ssmkit.io.models import write_model
 from ssmkit.io.tables import write_table
 from ssmkit.shape.model import ShapeModel
-from ssmkit.study.keys import meshes_key
+from ssmkit.study.keys import digest, file_key, meshes_key
 from ssmkit.study.quality import Verdict, assess, is_assessed, verdicts
 from ssmkit.study.reference import errors_due, measure_errors
 from ssmkit.study.report import make_report
@@ -33,7 +33,7 @@ def make_model(state: State, runner: Runner) -> None:
     assess(state, runner)
     runner.announce("Shape model")
     layout, names = state.layout, set(members(state))
-    write_table([field.name for field in fields(Verdict)], map(astuple, verdicts(state)), layout.qa)
+    _write_verdicts(state, runner)
     if model_is_made(state):
         return
     for made in (layout.model, layout.scores, layout.report):
@@ -46,6 +46,21 @@ def make_model(state: State, runner: Runner) -> None:
     state.records["model"] = _key(state)
     state.save()
     write_model(ShapeModel.from_meshes(meshes, state.settings.scaling), layout.model)
+
+
+def _write_verdicts(state: State, runner: Runner) -> None:
+    path, rows = state.layout.qa, list(map(astuple, verdicts(state)))
+    written, present = state.records.get("qa"), file_key(state, path)
+    if written == [digest(rows), present]:
+        return  # and a spreadsheet may keep the file open
+    if written and present not in (None, written[1]):
+        kept = path.replace(path.with_name(f"qa-edited-{str(present)[:6]}.csv"))
+        runner.monitor.message(
+            f"qa.csv had been edited, and is kept as {kept.name}. Builds do not read it: review in "
+            "the Review step, or with --accept and --exclude."
+        )
+    write_table([field.name for field in fields(Verdict)], rows, path)
+    state.records["qa"] = [digest(rows), file_key(state, path)]
 
 
 def _key(state: State) -> str:

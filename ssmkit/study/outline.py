@@ -70,6 +70,10 @@ def write_outline(layout: Layout, outline: Image) -> None:
     write_image(outline.with_voxels((shares > 127).astype(np.uint8)), layout.segmentation)
 
 
+def earlier_means(layout: Layout) -> dict[str, Path]:
+    return {fingerprint(path): path for path in layout.earlier.glob(f"*/{layout.mean.name}")}
+
+
 def archive(layout: Layout) -> Path:
     """Copy the outline, with the mean image that it fits, to a folder that is named for them."""
     files = [path for path in (layout.mean, layout.segmentation, layout.shares) if path.exists()]

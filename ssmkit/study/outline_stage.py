@@ -1,7 +1,5 @@
 """From a segmentation of the mean image, or from subjects' labels, to the template surface."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -14,58 +12,15 @@ from ssmkit.io.polydata import write_mesh
 from ssmkit.segmentation.fusion import fused
 from ssmkit.segmentation.surface import SMALLEST_PIECE, piece_volumes, template_surface
 from ssmkit.study import keys
-from ssmkit.study.mean_stage import labels_are_at_hand, outline_is_edited
-from ssmkit.study.outline import archive, placed, read_outline, require_on_scan, write_outline
+from ssmkit.study.given import Given, mean_under, require_on_mean, tell_merged
+from ssmkit.study.mean_stage import labels_are_at_hand, other_images, outline_is_edited
+from ssmkit.study.outline import archive, placed, read_outline, write_outline
 from ssmkit.study.runner import Runner
 from ssmkit.study.state import State
 from ssmkit.study.subject import Subject
 from ssmkit.study.tasks import carry_label
 
 WORK_PER_LABEL = 1.4
-
-
-@dataclass(frozen=True)
-class Given:
-    """An outline's `files`, as `State.outline` names them, and the `segments` to take of each."""
-
-    files: dict[str, Path] = field(default_factory=dict)
-    segments: list[str] = field(default_factory=list)
-
-
-def given_outline(
-    state: State,
-    runner: Runner,
-    segmentation: Path | str | None,
-    labels: Mapping[str, Path | str],
-    segments: list[str],
-) -> Given:
-    """Checked before any long work."""
-    if segmentation and labels:
-        raise InputError("Give either a segmentation of the mean image or labels, not both.")
-    named = (
-        {"segmentation": segmentation}
-        if segmentation
-        else {f"label/{n}": p for n, p in labels.items()}
-    )
-    files = {name: Path(path).resolve() for name, path in named.items()}
-    if segments and not files:
-        raise InputError("Give the segmentation or the labels again, with the segments to use.")
-    merged: dict[str, None] = {}
-    for name, path in files.items():
-        subject = None if segmentation else state.subject(name.removeprefix("label/"))
-        found = read_labels(path)
-        mask = found.mask(segments)
-        if subject and not subject.path.exists() and files != state.outline:
-            raise InputError(f"The scan of {subject.id} is no longer where it was. Give it again.")
-        if subject:
-            require_on_scan(mask, path, subject)
-        merged |= dict.fromkeys(found.names if len(found.names) > 1 and not segments else [])
-    if merged:
-        runner.monitor.message(
-            f"The outline is all of these together: {', '.join(merged)}. "
-            "--segment chooses among them."
-        )
-    return Given(files, segments)
 
 
 def outline_is_stale(state: State) -> bool:
@@ -84,21 +39,22 @@ def _can_be_made(state: State) -> bool:
     return single.exists() if single else labels_are_at_hand(state)
 
 
+def adopt(state: State, given: Given) -> None:
+    state.outline = given.files
+    state.records |= {"segments": given.segments, "given": given.key}
+
+
 def make_outline(state: State, runner: Runner, given: Given) -> None:
-    layout, before = state.layout, (state.outline, state.segments)
-    if given.files.get("segmentation") == layout.segmentation and not given.segments:
-        state.outline = {}
-        return
+    layout, grid = state.layout, read_grid(state.layout.mean)
+    before = Given(state.outline, state.segments, state.records.get("given", ""))
     if given.files:
-        state.outline, state.records["segments"] = given.files, given.segments
+        adopt(state, given)
     if not (outline_is_stale(state) or (given.files and outline_is_edited(state))):
         return
     try:
-        grid = read_grid(layout.mean)
-        drawn = state.outline.get("segmentation")
-        outline = _drawn(state, drawn, grid) if drawn else _carried(state, runner, grid)
+        outline = _made(state, runner, grid)
     except InputError:
-        state.outline, state.records["segments"] = before
+        adopt(state, before if layout.segmentation.exists() else Given())
         raise
     if layout.segmentation.exists():
         folder = archive(layout)
@@ -110,6 +66,19 @@ def make_outline(state: State, runner: Runner, given: Given) -> None:
     state.save()
 
 
+def tell_unused(state: State, runner: Runner) -> None:
+    """Slicer saves an edited outline as a .seg.nrrd, beside the file that it was opened from."""
+    layout = state.layout
+    used = {layout.segmentation, layout.shares, *state.outline.values()}
+    since = layout.segmentation.stat().st_mtime if layout.segmentation.exists() else 0
+    for path in other_images(state):
+        if path not in used and path.stat().st_mtime > since:
+            runner.monitor.message(
+                f"template/{path.name} is not in use. "
+                "If it is the outline, give it as --segmentation."
+            )
+
+
 def surface_is_current(state: State) -> bool:
     return state.layout.surface.exists() and state.records.get("surface") == keys.surface_key(state)
 
@@ -118,6 +87,7 @@ def make_surface(state: State, runner: Runner) -> None:
     runner.announce("Template surface")
     outline = read_outline(state.layout, read_grid(state.layout.mean))
     surface = template_surface(outline, state.settings.vertices or None)
+    tell_merged(read_labels(state.layout.segmentation).names, runner.monitor.message)
     _report_pieces(piece_volumes(outline), runner)
     state.records.pop("surface", None)
     state.save()
@@ -136,41 +106,35 @@ def _report_pieces(volumes_mm3: Array, runner: Runner) -> None:
         runner.monitor.message(f"The outline is in {kept.sum()} separate pieces, and all are used.")
 
 
-def _drawn(state: State, path: Path, mean: Grid) -> Image:
-    grid = read_grid(path)
-    members = set() if grid.matches(mean) else set(state.records["mean"]["members"])
-    for subject in state.subjects:
-        if (
-            subject.id in members
-            and subject.path.exists()
-            and grid.matches(read_grid(subject.path))
-        ):
-            raise InputError(
-                f"{path.name} lies on a subject's scan, such as that of {subject.id}, and not on "
-                "the mean image. Give it as --label ID=FILE."
-            )
-    return placed(path, mean, state.segments)
-
-
-def _carried(state: State, runner: Runner, grid: Grid) -> Image:
-    layout = state.layout
-    labelled = {
-        s.id: (s, state.outline[key])
-        for s in state.subjects
-        if (key := f"label/{s.id}") in state.outline
-    }
-    if earlier := state.outline.get("earlier"):
-        labelled["the earlier outline"] = (
-            Subject("mean", earlier.with_name(layout.mean.name)),
-            earlier,
+def _made(state: State, runner: Runner, grid: Grid) -> Image:
+    layout, outline = state.layout, state.outline
+    if earlier := outline.get("earlier"):
+        mean = Subject("mean", earlier.with_name(layout.mean.name))
+        return _carried(state, runner, grid, {"the earlier mean image": (mean, earlier)}, [])
+    if drawn := outline.get("segmentation"):
+        if (under := mean_under(state, drawn)) == layout.mean:
+            require_on_mean(state, drawn, grid)
+            return placed(drawn, grid, state.segments)
+        runner.monitor.message(
+            f"{drawn.name} was drawn on an earlier mean image, and is carried over. Check it there."
         )
-    task = partial(
-        carry_label,
-        layout.folder,
-        keys.template_key(state),
-        state.settings.metric,
-        [] if earlier else state.segments,
-    )
+        labelled = {"the earlier mean image": (Subject("mean", under), drawn)}
+    else:
+        labelled = {
+            s.id: (s, outline[n]) for s in state.subjects if (n := f"label/{s.id}") in outline
+        }
+    return _carried(state, runner, grid, labelled, state.segments)
+
+
+def _carried(
+    state: State,
+    runner: Runner,
+    grid: Grid,
+    labelled: dict[str, tuple[Subject, Path]],
+    segments: list[str],
+) -> Image:
+    key, metric = keys.template_key(state), state.settings.metric
+    task = partial(carry_label, state.layout.folder, key, metric, segments)
     outline = None
     for _ in range(2):
         tasks = {name: partial(task, outline, *pair) for name, pair in labelled.items()}

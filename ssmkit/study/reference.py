@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ssmkit.errors import InputError
 from ssmkit.io.arrays import write_array
 from ssmkit.io.images import image_name, read_grid, read_labels
 from ssmkit.io.meshes import read_mesh
@@ -26,14 +25,11 @@ def find_references(state: State, folder: Path) -> dict[str, Path]:
     """Labels named for a subject's id, or as its scan is."""
     files = {image_name(path): path.resolve() for path in sorted(folder.glob("[!.]*"))}
     files.pop(None, None)
-    found = {
+    return {
         subject.id: path
         for subject in state.subjects
         if (path := files.get(subject.id) or files.get(image_name(subject.path)))
     }
-    if not found:
-        raise InputError(f"No label in {folder} is named as a subject is. Name each <id>.nrrd.")
-    return found
 
 
 def errors_due(state: State) -> dict[str, str]:

@@ -65,6 +65,10 @@ class Runner:
         if tasks:
             self.announce(stage, len(tasks), len(tasks))
 
+    def skip(self, name: str, reason: str) -> None:
+        self.failures[name] = reason
+        self.monitor.message(f"Skipped {name}. {reason}")
+
     def _stop_if_cancelled(self) -> None:
         if self.monitor.cancelled():
             raise CancelledError("Cancelled. What was finished is kept; build again to go on.")
@@ -84,5 +88,6 @@ class Runner:
         else:
             reason = f"It met an unexpected error ({type(error).__name__}: {error})."
         if essential:
-            self.failures[name] = reason
-        self.monitor.message(f"{'Skipped' if essential else stage + ' left out'} {name}. {reason}")
+            self.skip(name, reason)
+        else:
+            self.monitor.message(f"{stage} left out {name}. {reason}")

@@ -1,7 +1,8 @@
 """What a user may choose about a study, and the stages that those choices feed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import Any
 
 from ssmkit.errors import InputError
 
@@ -35,9 +36,12 @@ class Settings:
     refine: bool = True
     scaling: bool = True
     seed: int = 0
-    size_mm: float = 0
+    size_mm: float = 0.0
 
     def __post_init__(self) -> None:
+        for setting in fields(self):  # from NumPy's numbers, say, to ones that JSON holds
+            kind: Any = type(setting.default)
+            object.__setattr__(self, setting.name, kind(getattr(self, setting.name)))
         if self.metric not in METRICS:
             raise InputError(f"The metric is {' or '.join(METRICS)}, not {self.metric}.")
         if not 0 <= self.size_mm < 2000:

@@ -2,14 +2,15 @@
 
 import json
 import os
+import unicodedata
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from ssmkit.errors import InputError
-from ssmkit.io.files import digest, fingerprint, require_known_version, write_bytes
-from ssmkit.io.images import files_of
+from ssmkit.io.files import digest, require_known_version, write_bytes
+from ssmkit.io.images import content_hash, files_of
 from ssmkit.study.layout import Layout
 from ssmkit.study.reviews import Decision, Pin, Review, read_reviews
 from ssmkit.study.settings import Settings
@@ -25,6 +26,7 @@ class State:
     `outline` names the files that the segmentation comes from: "segmentation", or "label/<id>" for
     each labelled subject, or "earlier" for the outline of an earlier mean image.
     `references` are true labels, by subject. `reviews` are as they were when this was loaded.
+    `former` subjects have left, and get their boxes and columns back if they return.
     """
 
     layout: Layout
@@ -36,6 +38,8 @@ class State:
     results: dict[str, dict[str, Any]] = field(default_factory=dict)
     references: dict[str, Path] = field(default_factory=dict)
     reviews: dict[str, Review] = field(default_factory=dict)
+    former: list[Subject] = field(default_factory=list)
+    tables: dict[str, Path] = field(default_factory=dict)
 
     @classmethod
     def load(cls, layout: Layout) -> Self:
@@ -46,18 +50,16 @@ class State:
             require_known_version(layout.state, data["format_version"], FORMAT_VERSION)
             # A study may be handed on without this file, as the paths can name patients.
             sources = json.loads(layout.sources.read_bytes()) if layout.sources.exists() else {}
-            paths = {name: _located(places, layout.folder) for name, places in sources.items()}
-            subjects = [
-                Subject(
-                    entry["id"],
-                    paths.get(f"scan/{entry['id']}", layout.folder / entry["id"]),
-                    entry["box"] and tuple(entry["box"]),
-                    entry["mirrored"],
-                    entry["columns"],
-                    entry.get("point") and tuple(entry["point"]),
-                )
-                for entry in data["subjects"]
-            ]
+            paths = _located(sources, layout.folder)
+            subjects, former = (
+                [
+                    Subject(
+                        path=paths.get(f"scan/{e['id']}", layout.folder / "absent" / e["id"]), **e
+                    )
+                    for e in entries
+                ]
+                for entries in (data["subjects"], data.get("former", []))
+            )
             outline = {name: paths[name] for name in data["outline"] if name in paths}
             references = {s.id: paths[n] for s in subjects if (n := f"reference/{s.id}") in paths}
             return cls(
@@ -70,6 +72,8 @@ class State:
                 data["results"],
                 references,
                 read_reviews(layout),
+                former,
+                {name: path for name, path in paths.items() if name.startswith("table/")},
             )
         except InputError:
             raise
@@ -80,25 +84,16 @@ class State:
 
     def save(self) -> None:
         paths = {f"scan/{subject.id}": subject.path for subject in self.subjects} | self.outline
-        paths |= {f"reference/{name}": path for name, path in self.references.items()}
+        paths |= {f"reference/{name}": path for name, path in self.references.items()} | self.tables
         _write(
             {name: _places(path, self.layout.folder) for name, path in paths.items()},
             self.layout.sources,
         )
-        subjects = [
-            {
-                "id": s.id,
-                "box": s.box,
-                "point": s.point,
-                "mirrored": s.mirrored,
-                "columns": dict(s.columns),
-            }
-            for s in self.subjects
-        ]
         data = {
             "format_version": FORMAT_VERSION,
             "settings": asdict(self.settings),
-            "subjects": subjects,
+            "subjects": list(map(_entry, self.subjects)),
+            "former": list(map(_entry, self.former)),
             "outline": list(self.outline),
             "hashes": self.hashes,
             "records": self.records,
@@ -106,17 +101,22 @@ class State:
         }
         _write(data, self.layout.state)
 
+    def set_subjects(self, subjects: list[Subject]) -> None:
+        staying = {subject.id for subject in subjects}
+        self.former = [s for s in (*self.former, *self.subjects) if s.id not in staying]
+        self.subjects = subjects
+
     def subject(self, name: str) -> Subject:
-        found = next((subject for subject in self.subjects if subject.id == name), None)
+        typed = unicodedata.normalize(
+            "NFC", name
+        )  # macOS stores accents otherwise than they are typed
+        found = next(
+            (s for s in self.subjects if unicodedata.normalize("NFC", s.id) == typed), None
+        )
         if found is None:
             examples = ", ".join(subject.id for subject in self.subjects[:3])
             raise InputError(f'The study has no subject "{name}". Its ids begin: {examples}.')
         return found
-
-    @property
-    def used_ids(self) -> set[str]:
-        """Past ones too, whose reviews must not pass to a newcomer."""
-        return {name.partition("/")[2] for name in self.hashes} | self.reviews.keys()
 
     @property
     def segments(self) -> list[str]:
@@ -151,8 +151,7 @@ class State:
                 [(s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for s in map(Path.stat, files)]
             )
             if self.hashes.get(name, [])[1:] != [stamp]:
-                parts = sorted(map(fingerprint, files))
-                self.hashes[name] = [parts[0] if len(parts) == 1 else digest(parts), stamp]
+                self.hashes[name] = [content_hash(path), stamp]
         return str(self.hashes[name][0]) if name in self.hashes else None
 
 
@@ -164,9 +163,21 @@ def _places(path: Path, folder: Path) -> list[str]:
     return places[1:] if path.is_relative_to(folder) else places
 
 
-def _located(places: list[str], folder: Path) -> Path:
-    paths = [folder / place for place in places]
-    return next((path.parent.resolve() / path.name for path in paths if path.exists()), paths[0])
+def _located(sources: dict[str, list[str]], folder: Path) -> dict[str, Path]:
+    """A study that was copied with its scans uses the copies, even while the originals remain."""
+    choices = {name: [folder / place for place in places] for name, places in sources.items()}
+    both = [paths for paths in choices.values() if all(path.exists() for path in paths)]
+    # Namesakes that merely lie in the same place beside the study's new home have other sizes.
+    are_copies = sum(paths[0].stat().st_size == paths[-1].stat().st_size for paths in both[:20])
+    order = -1 if 2 * are_copies >= len(both[:20]) else 1
+    return {
+        name: next((p.parent.resolve() / p.name for p in paths[::order] if p.exists()), paths[0])
+        for name, paths in choices.items()
+    }
+
+
+def _entry(subject: Subject) -> dict[str, Any]:
+    return {name: value for name, value in asdict(subject).items() if name != "path"}
 
 
 def _write(data: dict[str, Any], path: Path) -> None:

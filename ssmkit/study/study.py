@@ -1,7 +1,6 @@
 """A cohort, and everything made from it, in one folder."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -20,19 +19,20 @@ from ssmkit.io.transforms import read_transform
 from ssmkit.shape.effects import Effect
 from ssmkit.shape.model import ShapeModel
 from ssmkit.study.build import Standing, build, standings
-from ssmkit.study.cohort import Images, checked_cohort, find_subjects
+from ssmkit.study.cohort import Images
+from ssmkit.study.edits import Edits
+from ssmkit.study.given import given_outline
 from ssmkit.study.keys import file_key
 from ssmkit.study.layout import Layout
 from ssmkit.study.lock import locked
-from ssmkit.study.outline_stage import given_outline
 from ssmkit.study.progress import Monitor
 from ssmkit.study.quality import Verdict, doubt, verdicts
-from ssmkit.study.reference import find_references
 from ssmkit.study.reviews import Decision, Pin, Review, changing_reviews
 from ssmkit.study.settings import Settings, Stage
 from ssmkit.study.state import State
 from ssmkit.study.statistics import study_effect
 from ssmkit.study.subject import Subject
+from ssmkit.study.subject_stage import require_scans
 from ssmkit.study.workers import running
 
 
@@ -59,18 +59,14 @@ class Study:
 
         If the folder is a study already, it is kept, and takes this cohort and these settings.
         """
-        study = cls(folder)
-        layout = study.layout
-        if layout.state.exists():
-            with study._changing() as state:
-                chosen = replace(state.settings, **settings)
-                subjects = checked_cohort(find_subjects(images, state.subjects, state.used_ids))
-                state.settings, state.subjects = chosen, subjects or state.subjects
+        study, edits = cls(folder), Edits(images, settings=settings)
+        if study.layout.state.exists():
+            study._edit(edits)
         else:
-            state = State(layout, Settings(**settings), checked_cohort(find_subjects(images)))
-            _require_room(layout)
-            layout.folder.mkdir(parents=True, exist_ok=True)
-            with locked(layout):
+            edits.apply(state := State(study.layout))
+            _require_room(study.layout)
+            study.layout.folder.mkdir(parents=True, exist_ok=True)
+            with locked(study.layout):
                 state.save()
         return study
 
@@ -84,57 +80,55 @@ class Study:
 
     def configure(self, **settings: Any) -> None:
         """Change some of the `Settings`."""
-        with self._changing() as state:
-            state.settings = replace(state.settings, **settings)
+        self._edit(Edits(settings=settings))
 
     def add_subjects(self, images: Images) -> None:
-        with self._changing() as state:
-            added = find_subjects(images, state.subjects, state.used_ids)
-            again = {(subject.id, subject.path.resolve()) for subject in added}
-            kept = [s for s in state.subjects if (s.id, s.path.resolve()) not in again]
-            state.subjects = checked_cohort(kept + added)
+        self._edit(Edits(add=images))
 
-    def remove_subjects(self, ids: Iterable[str]) -> None:
-        with self._changing() as state:
-            leaving = {state.subject(name).id for name in ids}
-            state.subjects = [subject for subject in state.subjects if subject.id not in leaving]
+    def remove_subjects(self, ids: str | Iterable[str]) -> None:
+        self._edit(Edits(remove=[ids] if isinstance(ids, str) else list(ids)))
 
     def change_subject(self, name: str, **changes: Any) -> None:
         """Set a subject's `mirrored`, `columns`, and `box` or `point`, which replace each other."""
-        if changes.get("box") or changes.get("point"):
-            changes = {"box": None, "point": None} | changes
-        with self._changing() as state:
-            changed = replace(state.subject(name), **changes)
-            state.subjects = [changed if s.id == name else s for s in state.subjects]
+        self._edit(Edits(changes={name: changes}))
 
     def build(
         self,
         segmentation: Path | str | None = None,
         labels: Mapping[str, Path | str] | None = None,
         *,
-        segments: Sequence[str | int] = (),
+        segments: str | int | Sequence[str | int] = (),
         until: Stage | str = Stage.MODEL,
         rebuild_mean: bool = False,
         jobs: int | None = None,
         scheduler: str | None = None,
         monitor: Monitor | None = None,
+        edits: Edits | None = None,
     ) -> ShapeModel | None:
         """Do what is missing or stale, and give the model if the build got that far.
 
         The outline is a `segmentation` drawn on the mean image, or `labels` by subject id; the
         study remembers it. `segments` chooses among its names or label values. With no outline, the
         build stops after the mean image. Why any subject could not be done is left in `failures`.
+        `edits` are made first, and only if all that is given is sound.
         """
-        with (
-            self._changing() as state,
-            running(jobs, scheduler, monitor, (s.path for s in state.subjects)) as runner,
-        ):
-            for leftover in self.layout.folder.rglob(f"{PARTIAL}*"):
-                leftover.unlink()
-            chosen = [segments] if isinstance(segments, str) else list(map(str, segments))
-            given = given_outline(state, runner, segmentation, labels or {}, chosen)
-            self.failures = runner.failures
-            reached = build(state, runner, given, Stage(until), rebuild_mean)
+        if until not in list(Stage):
+            raise InputError(f"A stage is one of {', '.join(Stage)}, not {until}.")
+        monitor = monitor or Monitor()
+        chosen = list(map(str, [segments] if isinstance(segments, str | int) else segments))
+        with locked(self.layout):
+            state = State.load(self.layout)
+            (edits or Edits()).apply(state, monitor.message)
+            given = given_outline(state, segmentation, labels or {}, chosen, monitor.message)
+            require_scans(state, bool(given.files) and given.key != state.records.get("given"))
+            with running(jobs, scheduler, monitor, (s.path for s in state.subjects)) as runner:
+                for leftover in self.layout.folder.rglob(f"{PARTIAL}*"):
+                    leftover.unlink()
+                self.failures = runner.failures
+                try:
+                    reached = build(state, runner, given, Stage(until), rebuild_mean)
+                finally:
+                    state.save()
         return self.model() if reached is Stage.MODEL else None
 
     def standings(self) -> dict[Stage, Standing]:
@@ -152,7 +146,8 @@ class Study:
     def review(self, subject: str) -> Review:
         """The `decision`, `note` and `pins` that hold for the subject's present scan."""
         state = State.load(self.layout)
-        found, review = state.subject(subject), state.reviews.get(subject, Review())
+        found = state.subject(subject)
+        review = state.reviews.get(found.id, Review())
         return replace(review, decision=state.decision(found), pins=state.pins(found))
 
     def set_review(
@@ -166,7 +161,8 @@ class Study:
         if decision is not None and decision not in list(Decision):
             raise InputError(f"A decision is one of {', '.join(Decision)}, not {decision}.")
         state = State.load(self.layout)
-        scan = state.scan_hash(state.subject(subject))
+        found = state.subject(subject)
+        subject, scan = found.id, state.scan_hash(found)
         with changing_reviews(self.layout) as reviews:
             review = reviews.get(subject, Review())
             if decision is not None:
@@ -178,8 +174,7 @@ class Study:
 
     def set_references(self, folder: Path | str) -> None:
         """True labels, named as the subjects are. Builds then measure the meshes against them."""
-        with self._changing() as state:
-            state.references = find_references(state, Path(folder))
+        self._edit(Edits(references=folder))
 
     def doubt(self, subject: str) -> Array:
         """(n,) from 0 to 1, how doubtful each vertex of the subject's mesh is."""
@@ -203,14 +198,10 @@ class Study:
     def model(self) -> ShapeModel:
         return read_model(self.layout.model)
 
-    @contextmanager
-    def _changing(self) -> Iterator[State]:
+    def _edit(self, edits: Edits) -> None:
         with locked(self.layout):
-            state = State.load(self.layout)
-            try:
-                yield state
-            finally:
-                state.save()
+            edits.apply(state := State.load(self.layout))
+            state.save()
 
 
 def _require_room(layout: Layout) -> None:

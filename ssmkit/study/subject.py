@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -45,10 +46,18 @@ class Subject:
                 f'"{self.id}" cannot be a subject\'s id, which names its files. Use up to 120 '
                 'characters, with no leading dot and none of < > : " / \\ | ? *.'
             )
-        if self.box and (len(self.box) != 6 or not np.less(self.box[:3], self.box[3:]).all()):
+        set_field = partial(object.__setattr__, self)
+        set_field("path", Path(self.path).expanduser().absolute())
+        set_field("mirrored", bool(self.mirrored))
+        set_field("columns", {str(name): str(cell) for name, cell in self.columns.items()})
+        for name, size in (("box", 6), ("point", 3)):
+            if getattr(self, name) is not None:
+                numbers = np.ravel(getattr(self, name)).astype(float)
+                if len(numbers) != size or not np.isfinite(numbers).all():
+                    raise InputError(f"The {name} of {self.id} must be {size} numbers.")
+                set_field(name, tuple(numbers.tolist()))
+        if self.box and not np.less(self.box[:3], self.box[3:]).all():
             raise InputError(f"The box of {self.id} must be the least x, y, z, then the greatest.")
-        if self.point and (len(self.point) != 3 or not np.isfinite(self.point).all()):
-            raise InputError(f"The point of {self.id} must be three numbers: x, y and z.")
 
     @property
     def file_id(self) -> str:

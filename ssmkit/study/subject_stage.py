@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from ssmkit.io.files import fingerprint
+from ssmkit.errors import InputError
 from ssmkit.io.images import read_image
 from ssmkit.registration.pairwise import register
 from ssmkit.study import keys
+from ssmkit.study.outline import earlier_means
 from ssmkit.study.reviews import changing_reviews
 from ssmkit.study.runner import Runner
 from ssmkit.study.settings import Stage
@@ -27,6 +28,7 @@ TITLES = {
 def make_subjects(state: State, runner: Runner, until: Stage) -> None:
     _carry_pins(state)
     stale, wanted = keys.stale_stages(state), keys.subject_keys(state)
+    require_scans(state)
     _discard(state, stale)
     task = partial(process, state.layout.folder, keys.surface_key(state), state.settings)
     due = {
@@ -49,13 +51,26 @@ def make_subjects(state: State, runner: Runner, until: Stage) -> None:
         state.results[name]["error"] = runner.failures[name]
 
 
+def require_scans(state: State, all_will_change: bool = False) -> None:
+    """Results are not thrown away when, for want of their scans, they could not be made again."""
+    absent = [
+        s.id for s in state.subjects if not s.path.exists() and state.layout.mesh(s.id).exists()
+    ]
+    stale = keys.stale_stages(state) if absent else {}
+    if lost := [name for name in absent if all_will_change or stale[name]]:
+        raise InputError(
+            f"This needs scans that are no longer where they were, such as that of {lost[0]}. "
+            "Give the images again."
+        )
+
+
 def _carry_pins(state: State) -> None:
     """Pins that were placed on an earlier mean image move with the anatomy to the present one."""
     layout, present = state.layout, keys.file_key(state, state.layout.mean)
     if all(r.pinned_on_mean == present for r in state.reviews.values() if r.pins):
         return
     with changing_reviews(layout) as reviews:
-        earlier = {fingerprint(path): path for path in layout.earlier.glob(f"*/{layout.mean.name}")}
+        earlier = earlier_means(layout)
         for key in {r.pinned_on_mean for r in reviews.values()} & earlier.keys() - {present}:
             transform = register(read_image(earlier[str(key)]), read_image(layout.mean))
             for name, review in reviews.items():
@@ -71,6 +86,11 @@ def _carry_pins(state: State) -> None:
 def _discard(state: State, stale: dict[str, list[Stage]]) -> None:
     """No file may outlive what it was made from, and pass for a result."""
     gone = {name: list(keys.SUBJECT_STAGES) for name in state.results if name not in stale}
+    made = {name: result.get(Stage.REFINEMENT) for name, result in state.results.items()}
+    wanted = keys.subject_keys(state)
+    if gone or any(key and key != wanted[name][Stage.REFINEMENT] for name, key in made.items()):
+        for summary in (state.layout.model, state.layout.scores, state.layout.report):
+            summary.unlink(missing_ok=True)
     for name, stages in (stale | gone).items():
         result = state.results.setdefault(name, {})
         result.pop("error", None)

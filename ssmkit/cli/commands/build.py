@@ -46,6 +46,8 @@ def add_options(parser: ArgumentParser) -> None:
         type=float,
         help="the cube to take about each point, if no scan is cropped",
     )
+    add_each("--accept", metavar="ID", help="put a subject that was held back into the model")
+    add_each("--exclude", metavar="ID", help="keep a subject out of the model")
     add("--reference", metavar="DIR", type=path, help="true labels, to measure the meshes against")
     add("--rebuild-mean", action="store_true", help="remake it, and carry the outline over")
     add("--until", choices=list(map(str, Stage)), default=Stage.MODEL, help="the last stage to do")
@@ -60,6 +62,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, monitor: Monitor) -> int:
     from ssmkit.cli.summary import summarise
+    from ssmkit.study.edits import Edits
     from ssmkit.study.study import Study
 
     labels = dict(options.label)
@@ -67,25 +70,20 @@ def run(options: Namespace, monitor: Monitor) -> int:
         raise InputError("A subject is given two labels. Give each subject one.")
     given = ((field.name, getattr(options, field.name, None)) for field in fields(Settings))
     settings = {name: value for name, value in given if value is not None}
-    existed = Study(options.folder).layout.state.exists() or not options.images
-    before = {subject.id for subject in Study(options.folder).subjects} if existed else set()
-    study = Study.create(options.folder, options.images or (), **settings)
-    if options.add:
-        study.add_subjects(options.add)
-    for name, corners in options.box:
-        pairs = list(zip(corners[:3], corners[3:], strict=False))
-        study.change_subject(
-            name, box=(*map(min, pairs), *map(max, pairs)) if len(corners) == 6 else corners
-        )
+    changes: dict[str, dict[str, object]] = {}
+    for name, box in options.box:
+        if box and len(box) == 6:
+            box = [pick(pair) for pick in (min, max) for pair in zip(box, box[3:], strict=False)]
+        changes.setdefault(name, {})["box"] = box
     for name, point in options.point:
-        study.change_subject(name, point=point)
-    if options.reference:
-        study.set_references(options.reference)
-    if left := sorted(before - {subject.id for subject in study.subjects}):
-        monitor.message(
-            f"No longer in the cohort: {', '.join(left)}. --images gives the whole cohort; "
-            "--add adds to it."
-        )
+        changes.setdefault(name, {})["point"] = point
+    edits = Edits(options.images or (), options.add or (), (), changes, settings, options.reference)
+    if options.images and not Study(options.folder).layout.state.exists():
+        Study.create(options.folder, options.images, **settings)
+    study = Study.open(options.folder)
+    for decision in ("accept", "exclude"):
+        for name in getattr(options, decision):
+            study.set_review(name, decision)
     model = study.build(
         options.segmentation,
         labels,
@@ -95,14 +93,15 @@ def run(options: Namespace, monitor: Monitor) -> int:
         jobs=options.jobs,
         scheduler=options.scheduler,
         monitor=monitor,
+        edits=edits,
     )
     return summarise(study, model, monitor)
 
 
-def _numbers(text: str) -> tuple[str, tuple[float, ...]]:
+def _numbers(text: str) -> tuple[str, tuple[float, ...] | None]:
     name, _, numbers = text.rpartition("=")
     try:
-        return name, tuple(map(float, numbers.split(",")))
+        return name, None if numbers == "none" else tuple(map(float, numbers.split(",")))
     except ValueError:
         raise ArgumentTypeError(
             f'"{text}" must be an id, then =, then numbers with commas'
