@@ -19,6 +19,7 @@ from ssmkit.study.demo import FIRST, demo_phantoms  # noqa: E402
 
 PICTURES = ROOT / "Resources" / "Screenshots"
 WINDOW_SIZE = (1120, 720)
+LARGE_WINDOW_SIZE = (1400, 860)
 
 
 def photograph(user: User, name: str) -> None:
@@ -54,6 +55,22 @@ def main() -> None:
     user.go_to(user.panel.build)
     user.run("Build the model")
     photograph(user, "model")
+
+    user.gui.window.resize(*LARGE_WINDOW_SIZE)
+    user.go_to(user.panel.review)
+    user.strike("W")
+    photograph(user, "review")
+    user.press("Fix by landmarks")
+    template = user.panel.review.fix.draft.template.vertices
+    tips = [template[:, 1].argmax(), template[:, 0].argmax()]
+    surface = user.panel.review.reviewer.case.mesh.vertices
+    user.place_pairs(template[tips], surface[tips])
+    photograph(user, "landmarks")
+    user.press("Discard")
+
+    user.go_to(user.panel.explore)
+    user.press("Side by side")
+    photograph(user, "explore")
 
 
 if __name__ == "__main__":

@@ -42,11 +42,14 @@ class Follower:
 
     def _start(self) -> None:
         if self.pending and not self.logic.task:
-            self.pending = False
-            self.logic.refresh()
-            # An outline that was edited meanwhile would have every subject redone unasked.
-            if not self.reason():
-                self.logic.build(task=Task.FOLLOW)
+            try:
+                self.logic.refresh()
+                # An outline that was edited meanwhile would have every subject redone unasked.
+                if not self.reason():
+                    self.logic.build(task=Task.FOLLOW)
+            finally:
+                self.pending = False
+                self.logic.changed.emit()
 
     def _onFinished(self, task: Task, result: Result) -> None:
         if task is Task.FOLLOW and result.outcome is Outcome.CANCELLED:

@@ -3,6 +3,7 @@
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.logic import SSMBuilderLogic, Task
+from ssmkit.scene.layouts import BorrowedLayout
 from ssmkit.scene.step import StepState
 from ssmkit.scene.step_list import StepPanel
 from ssmkit.study.build import Standing
@@ -33,3 +34,22 @@ class BuilderPanel(StepPanel):
         state = StepState.RUNNING if self.isRunning() else STATES[self.standing()]
         why = _("Scans, outline, settings or review have changed since this was made.")
         self.step.setState(state, why if state is StepState.STALE else "")
+
+
+class ViewingPanel(BuilderPanel):
+    """A step that arranges the views. Its `refresh` takes them once there is something to show."""
+
+    def __init__(self, number: int, title: str, logic: SSMBuilderLogic) -> None:
+        BuilderPanel.__init__(self, number, title, logic)
+        self._layout, self._entered = BorrowedLayout(), False
+
+    def enter(self) -> None:
+        self._entered = True
+        self.refresh()
+
+    def exit(self) -> None:
+        self._entered = False
+        self._release()
+
+    def _release(self) -> None:
+        raise NotImplementedError

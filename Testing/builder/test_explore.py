@@ -173,8 +173,8 @@ def test_groups_and_trends_from_a_table_are_drawn_on_the_mean_shape(user, demo, 
     user.press("Colour only where significant")
     significant = shape_effect(model, table, "age").significant
     assert np.array_equal(colours() != 0, significant) and 0 < significant.mean() < 1
-    user.gui.key(explore.modes.sliders[0].slider, "End")
-    assert shows(model.instance(3))
+    user.press("Groups and trends")
+    assert explore.modes.sliders[0].visible and shows(model.mean) and not colours().any()
 
 
 def test_an_export_opens_again_in_the_explorer(user, study, tmp_path):

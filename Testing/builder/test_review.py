@@ -233,3 +233,17 @@ def test_a_study_that_is_out_of_date_is_neither_reviewed_nor_rebuilt_unasked(use
     user.wait_for_model()
     assert user.panel.review.obstacle.text == "Build the model first." and not user.logic.result
     assert "Surface" not in node_names("Model")
+
+
+@pytest.mark.parametrize("step", ["review", "explore"])
+def test_another_study_or_a_closed_scene_leaves_nothing_behind(user, finished, spoilt_once, step):
+    panel, layout = getattr(user.panel, step), user.gui.layouts.layout
+    for study in (spoilt_once, finished):
+        user.open(study)
+        user.go_to(panel)
+    assert "noise" not in panel.summary.text
+    user.press("Fix by landmarks" if step == "review" else "Side by side")
+    user.gui.menu("File", "Close scene")
+    assert user.gui.layouts.layout == layout and not node_names("Markups") + node_names("Table")
+    user.go_to(panel)
+    assert "Start a new study" in (panel.obstacle if step == "review" else panel.summary).text

@@ -1,6 +1,6 @@
 """Pointing the slice views and the 3D view at things."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -97,14 +97,19 @@ def face(point: Array) -> None:
         unclip()
 
 
-def set_perspective(wanted: bool) -> bool:
-    """Without it, shapes in different places can be compared. Gives the setting before."""
-    if not three_d_widget():
-        return True
+def bare_three_d() -> Callable[[], None]:
+    """Take Slicer's box out of the 3D view, and its perspective, so that shapes in different
+    places can be compared. Gives the function that puts them back."""
     node = three_d_view().mrmlViewNode()
-    before = bool(node.GetRenderMode() == node.Perspective)
-    node.SetRenderMode(node.Perspective if wanted else node.Orthographic)
-    return before
+
+    def set_look(mode: int, box: int, labels: int) -> None:
+        node.SetRenderMode(mode)
+        node.SetBoxVisible(box)
+        node.SetAxisLabelsVisible(labels)
+
+    before = node.GetRenderMode(), node.GetBoxVisible(), node.GetAxisLabelsVisible()
+    set_look(node.Orthographic, 0, 0)
+    return lambda: set_look(*before)
 
 
 def unclip() -> None:

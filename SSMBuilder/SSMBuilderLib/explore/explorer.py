@@ -130,4 +130,5 @@ class Explorer:
         onDone, self._onDone, self.work = self._onDone, None, ""
         if onDone and result.outcome is Outcome.DONE:
             self.logic.reporting(onDone)
+        self.curves = self.curves or None  # to be tried again, if it was cancelled
         self.worked.emit(result)

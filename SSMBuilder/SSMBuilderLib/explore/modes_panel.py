@@ -59,7 +59,10 @@ class ModesPanel(Part):
         (self.unpinner,) = self.buttons(
             (_("Remove pins"), _("Go back to the whole model"), self._unpin), before=[self.pinning]
         )
-        self.advice = self.label()
+        self.advice = self.label(
+            _("Drag a point of the shape, or click it to hold it. Click a pin to free it.")
+        )
+        self.remainder = self.label()
         self.dragger = SurfaceDragger(lambda: self.shaper.shape)
         self.dragger.dragged.connect(self._onDragged)
         self.dragger.dropped.connect(self._onDropped)
@@ -146,14 +149,14 @@ class ModesPanel(Part):
             slider.setVisible(mode < len(names))
             slider.titleLabel.setText(names[mode] if mode < len(names) else "")
         self.unpinner.setBlocked("" if shaper.pins else _("There are no pins."))
-        lines = [_("Drag a point of the shape, or click it to hold it. Click a pin to free it.")]
-        lines *= self.pinning.checked
+        lines = []
         if shaper.known:
             left = model.total_variance / shaper.whole.variances.sum()
             lines.append(_("{x:.0%} of the variance remains, for the sliders.").format(x=left))
             if np.abs(shaper.known.coefficients).max() > LIMIT_SD:
                 lines.append(_("This shape lies beyond 3 SD, so it is not a plausible one."))
-        show_text(self.advice, " ".join(lines))
+        show_text(self.remainder, " ".join(lines))
+        self.advice.setVisible(self.pinning.checked)
 
     def _do(self, action: Action) -> None:
         self.player.setPlaying(False)

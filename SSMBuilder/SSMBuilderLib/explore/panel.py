@@ -13,12 +13,12 @@ from SSMBuilderLib.explore.questions_panel import QuestionsPanel
 from SSMBuilderLib.explore.view import ShapeView
 from SSMBuilderLib.follower import Follower
 from SSMBuilderLib.logic import SSMBuilderLogic
-from SSMBuilderLib.panel import BuilderPanel
+from SSMBuilderLib.panel import ViewingPanel
 from SSMBuilderLib.statuses import leftOut, sizeWords
 from ssmkit.scene.controls import fill
 from ssmkit.scene.form import Part
 from ssmkit.scene.jobs import Result
-from ssmkit.scene.layouts import PLOT, THREE_D, BorrowedLayout, split
+from ssmkit.scene.layouts import PLOT, THREE_D, split
 from ssmkit.scene.plots import Plot
 from ssmkit.scene.progress_row import ProgressRow
 from ssmkit.study.build import Standing
@@ -27,13 +27,13 @@ from ssmkit.study.settings import Stage
 WITH_PLOT = split("vertical", THREE_D, PLOT, shares=(6, 4))
 
 
-class ExplorePanel(BuilderPanel):
+class ExplorePanel(ViewingPanel):
     def __init__(self, number: int, logic: SSMBuilderLogic, follower: Follower) -> None:
-        BuilderPanel.__init__(self, number, _("Explore"), logic)
+        ViewingPanel.__init__(self, number, _("Explore"), logic)
         self.step.badge.hide()  # there is nothing here to finish
         explorer = self.explorer = Explorer(logic, follower)
         self.view: ShapeView | None = None
-        self.plot, self._layout, self._entered = Plot(logic.display.nodes), BorrowedLayout(), False
+        self.plot = Plot(logic.display.nodes)
         self.summary = self.label()
         self.returner = self.button(
             _("Back to the study's model"), _("Close the model that you opened"), self._onReturn
@@ -63,19 +63,13 @@ class ExplorePanel(BuilderPanel):
             self._take()
         self.summary.setText(self._account())
         self.returner.setVisible(bool(explorer.source and self.logic.study))
-        self.shapes.contents.setVisible(bool(explorer.shaper and explorer.shaper.whole.mode_count))
-        self.saving.setAvailable(bool(explorer.shaper and explorer.shaper.whole.mode_count))
+        hasModes = bool(explorer.shaper and explorer.shaper.whole.mode_count)
+        # The sliders make way for a question, whose answer would otherwise be out of sight.
+        self.shapes.contents.setVisible(hasModes and not self.asking.header.checked)
+        self.saving.setAvailable(hasModes)
         self.progress.follow(bool(explorer.work), explorer.work)
         self.asking.refresh()
         self.tools.refresh()
-
-    def enter(self) -> None:
-        self._entered = True
-        self.refresh()
-
-    def exit(self) -> None:
-        self._entered = False
-        self._release()
 
     def _account(self) -> str:
         explorer = self.explorer
@@ -145,6 +139,7 @@ class ExplorePanel(BuilderPanel):
     def _onFinding(self) -> None:
         self.modes.rest()
         self._draw()
+        self.refresh()
 
     def _onFilming(self, filming: bool) -> None:
         """The film is of the chosen mode about the shape on show, which comes back after it."""

@@ -72,6 +72,8 @@ class Finding:
             if self.significant.any()
             else _("No single place is significant, so the colours may be chance.")
         )
+        if len(self.shapes) > 2 and self.significant.any():
+            local += " " + _("That says that some group differs there, but not which.")
         words = {"column": self.column, "p": self.p_overall, "share": self.significant.mean()}
         return f"{whole} {local}".format(**words)
 

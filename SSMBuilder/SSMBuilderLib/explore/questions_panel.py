@@ -16,7 +16,7 @@ from ssmkit.scene.form import Action, Fold, Part
 from ssmkit.shape.variables import Kind
 
 READINGS = {Kind.GROUPS: _("Read as groups"), Kind.NUMBERS: _("Read as amounts")}
-SIDE_BY_SIDE, MODES = "\0row", "\0modes"  # no group has such a name
+SIDE_BY_SIDE = "row"  # the other entries are phrases
 
 
 class QuestionsPanel(Fold):
@@ -52,13 +52,14 @@ class QuestionsPanel(Fold):
         self.details = self.answer.label()
         self.details.setTextInteractionFlags(qt.Qt.TextSelectableByMouse)
         questions.answered.connect(self._onAnswered)
+        self.header.toggled.connect(lambda: redraw())
 
     @property
     def isShowing(self) -> bool:
-        return bool(self.questions.finding) and self.shown.currentData != MODES
+        return bool(self.questions.finding and self.header.checked)
 
     def yieldView(self) -> None:
-        self.shown.setCurrentIndex(self.shown.findData(MODES))
+        self.header.setChecked(False)
 
     def refresh(self) -> None:
         questions, finding = self.questions, self.questions.finding
@@ -75,7 +76,7 @@ class QuestionsPanel(Fold):
         self.answer.contents.setVisible(bool(finding))
         if finding:
             entries = [(name, name) for name in finding.outward_mm]
-            entries += [(_("The shapes side by side"), SIDE_BY_SIDE), (_("The modes"), MODES)]
+            entries += [(_("The shapes side by side"), SIDE_BY_SIDE)]
             fill(self.shown, entries)
             self.headline.setText(finding.headline())
             where = _("Saved in the study folder, under statistics.")
@@ -94,7 +95,8 @@ class QuestionsPanel(Fold):
         else:
             view.show(shaper.whole.mean, scale, kept * changes[name])
             view.showPins([])
-        where = _("Only where significant.") if self.masked.checked else _("Significant or not.")
+        isMasked = self.masked.checked
+        where = _("Only where significant.") if isMasked else _("Everywhere, significant or not.")
         view.caption.setText(f"{name}\n{where} {sizeWords(shaper.whole.scaled)}")
 
     def _onTable(self) -> None:

@@ -22,6 +22,7 @@ class Shaper:
 
     def __init__(self, whole: ShapeModel) -> None:
         self.whole = whole
+        self._last: tuple[Array, Mesh]
         self._rng = np.random.default_rng()
         self.unpin()
 
@@ -59,7 +60,7 @@ class Shaper:
 
     def reset(self) -> None:
         self.coefficients, self.subject = np.zeros(self.model.mode_count), ""
-        self._last: tuple[Array, Mesh] = self.coefficients.copy(), self.model.mean
+        self._last = self.coefficients.copy(), self.model.mean
 
     def setMode(self, mode: int, sd: float) -> None:
         if not 0 <= mode < self.model.mode_count:

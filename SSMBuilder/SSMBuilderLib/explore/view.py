@@ -18,10 +18,10 @@ from ssmkit.scene.markups import add_marks, set_marks
 from ssmkit.scene.models import add_model, move_vertices
 from ssmkit.scene.owned_nodes import OwnedNodes
 from ssmkit.scene.shape_row import ShapeRow
-from ssmkit.scene.views import look_at, set_perspective, three_d_view
+from ssmkit.scene.views import bare_three_d, look_at, three_d_view
 
 SHAPE, PINS = "Shape", "Pins"
-PIN_COLOUR = (1.0, 0.3, 0.9)
+PIN_COLOUR = (0.0, 0.5, 1.0)
 SCALE_SD = 2  # the colours span this many SD of the most variable part, whatever the shape
 ROOM = 1.12  # for shapes that are larger than the mean, and for the caption
 
@@ -60,7 +60,7 @@ class ShapeView:
 
     def __init__(self, nodes: OwnedNodes, mean: Mesh) -> None:
         self._nodes, self._mean = nodes, mean
-        self._hadPerspective = set_perspective(False)
+        self._restore = bare_three_d()
         self.caption = Caption(three_d_view())
         self.shapes: dict[str, Mesh] = {}
         self.values: dict[str, Array] = {}
@@ -108,7 +108,7 @@ class ShapeView:
         self._removeRow()
         self._nodes.remove(SHAPE, PINS)
         self.caption.remove()
-        set_perspective(self._hadPerspective)
+        self._restore()
 
     def _frame(self, keepAngle: bool) -> None:
         centre = self._mean.vertices.mean(axis=0)

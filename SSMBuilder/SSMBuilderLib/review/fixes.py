@@ -13,7 +13,7 @@ from ssmkit.registration.pins import Pins
 from ssmkit.segmentation.active_surface import held
 from ssmkit.study.reviews import Pin
 from ssmkit.study.subject import Subject
-from ssmkit.study.tasks import HELD_REACH_VOXELS
+from ssmkit.study.tasks import HELD_REACH_VOXELS, POINT_CROP
 
 MOST_PAIRS = 8
 SLACK_SHARE, SLACK_RATIO = 0.12, 0.3  # of the structure's width, and of a distance in it
@@ -56,6 +56,9 @@ class Landmarks:
             raise InputError(_("Click inside the scan."))
         if self.subject.box and not (np.clip(point, *self._box) == point).all():
             raise InputError(_("That is outside the scan's crop box. Move the box in Cohort."))
+        reach_mm = POINT_CROP * self._mean.extent_mm.max() / 2
+        if self.subject.point and np.abs(point - self.subject.point).max() > reach_mm:
+            raise InputError(_("That is too far from the scan's mark. Move the mark in Cohort."))
         self.onScan[len(self.onMean) - 1 :] = [point]
 
     def removeLast(self) -> None:

@@ -5,18 +5,18 @@ from slicer.i18n import tr as _
 
 from SSMBuilderLib.follower import Follower
 from SSMBuilderLib.logic import SSMBuilderLogic, Task
-from SSMBuilderLib.panel import BuilderPanel
+from SSMBuilderLib.panel import ViewingPanel
 from SSMBuilderLib.review.errors_panel import ErrorsPanel
 from SSMBuilderLib.review.fix_panel import FixPanel
 from SSMBuilderLib.review.report import ReportOpener
-from SSMBuilderLib.review.reviewer import Reviewer
+from SSMBuilderLib.review.reviewer import DECIDED, Reviewer
 from SSMBuilderLib.review.subject_panel import SubjectPanel
 from SSMBuilderLib.review.view import SCAN_VIEWS, ReviewView
 from SSMBuilderLib.statuses import leftOut
 from ssmkit.scene.captions import Caption
 from ssmkit.scene.controls import show_text
 from ssmkit.scene.form import Part
-from ssmkit.scene.layouts import PLOT, THREE_D, BorrowedLayout, slice_view, split
+from ssmkit.scene.layouts import PLOT, THREE_D, slice_view, split
 from ssmkit.scene.progress_row import ProgressRow
 from ssmkit.scene.views import three_d_view
 from ssmkit.study.build import Standing
@@ -29,12 +29,11 @@ WITH_PLOT = split(
 )
 
 
-class ReviewPanel(BuilderPanel):
+class ReviewPanel(ViewingPanel):
     def __init__(self, number: int, logic: SSMBuilderLogic, follower: Follower) -> None:
-        BuilderPanel.__init__(self, number, _("Review"), logic)
+        ViewingPanel.__init__(self, number, _("Review"), logic)
         self.follower, self.reviewer = follower, Reviewer(logic, follower)
         self.view, self.report = ReviewView(self.reviewer), ReportOpener(follower)
-        self._layout, self._entered = BorrowedLayout(), False
         self._caption: Caption | None = None  # there is one while the views are the review's
         self.obstacle = self.label()
         self.subjects = SubjectPanel(self.column, self.view, self._onFix)
@@ -61,15 +60,18 @@ class ReviewPanel(BuilderPanel):
         self.reviewer.remade.connect(self._onRemade)
 
     def standing(self) -> Standing:
-        isClear = not self.follower.reason() and not self.reviewer.undecided()
-        return Standing.DONE if isClear and not self.logic.snapshot.due else Standing.TO_DO
+        """That nothing is flagged does not mean that anyone has looked."""
+        snapshot = self.logic.snapshot
+        isBegun = any(v.status in DECIDED for v in snapshot.verdicts.values())
+        isOpen = self.follower.reason() or self.reviewer.undecided() or snapshot.due
+        return Standing.DONE if isBegun and not isOpen else Standing.TO_DO
 
     def refresh(self) -> None:
-        BuilderPanel.refresh(self)
+        ViewingPanel.refresh(self)
         logic, reviewer, blocked = self.logic, self.reviewer, self.reviewer.reason()
-        if blocked and self._caption:
+        if self._caption and (blocked or not reviewer.subject):
             self._release()
-        elif self._entered and not blocked and not self._caption:
+        if self._entered and not blocked and not self._caption:
             self.tolerate(self._take)
         show_text(self.obstacle, blocked)
         isListing = bool(self._caption and not self.fix.tool)
@@ -94,13 +96,8 @@ class ReviewPanel(BuilderPanel):
         self.updater.setVisible(isStale and not self.follower.busy)
         self.reporter.setBlocked(_("It opens in a moment.") if self.report.waiting else "")
 
-    def enter(self) -> None:
-        self._entered = True
-        self.refresh()
-
     def exit(self) -> None:
-        self._entered = False
-        self._release()
+        ViewingPanel.exit(self)
         self.subjects.setKeysEnabled(False)
         self.follower.hurry()
 
@@ -113,8 +110,9 @@ class ReviewPanel(BuilderPanel):
         self._useLayout()
         self.logic.display.hideAll()
         self.view.remove()
-        self._caption = Caption(three_d_view())
         self.reviewer.begin()
+        self._caption = Caption(three_d_view())
+        self.subjects.tolerate(self.view.showSubject)
         self._drawPlot()
         self.fix.resume()
 
@@ -125,7 +123,7 @@ class ReviewPanel(BuilderPanel):
             self.fix.suspend()
             self.errors.undraw()
             self.view.remove()
-            self._layout.giveBack()
+        self._layout.giveBack()
 
     def _useLayout(self) -> None:
         usual = slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView

@@ -4,16 +4,15 @@ import qt
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.follower import Follower
-from SSMBuilderLib.logic import Task, require
-from ssmkit.scene.jobs import Outcome, Result
+from SSMBuilderLib.logic import require
+from ssmkit.scene.jobs import Outcome
 from ssmkit.scene.packages import require_packages
 
 
 class ReportOpener:
     def __init__(self, follower: Follower) -> None:
         self.follower, self.logic, self.waiting = follower, follower.logic, False
-        self.logic.finished.connect(self._onFinished)
-        self.logic.switched.connect(lambda: setattr(self, "waiting", False))
+        self.logic.changed.connect(self._onChanged)
 
     def open(self) -> None:
         """Only a build knows whether the report is current, and then it is over in a moment."""
@@ -22,9 +21,9 @@ class ReportOpener:
         self.waiting = True
         self.follower.request(atOnce=True)
 
-    def _onFinished(self, task: Task, result: Result) -> None:
-        if self.waiting and not self.follower.pending and self.logic.study:
-            self.waiting, report = False, self.logic.study.layout.report
-            if result.outcome in (Outcome.DONE, Outcome.SOME_FAILED) and report.exists():
-                qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(report)))
-            self.logic.changed.emit()
+    def _onChanged(self) -> None:
+        if self.waiting and not self.follower.busy:
+            self.waiting, study, result = False, self.logic.study, self.logic.result
+            isMade = result and result.outcome in (Outcome.DONE, Outcome.SOME_FAILED)
+            if study and isMade and not self.follower.reason() and study.layout.report.exists():
+                qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(study.layout.report)))

@@ -13,6 +13,7 @@ from ssmkit.study.reviews import Decision, Pin, Review
 from ssmkit.study.study import Study
 
 UNDECIDED = (Status.CHECK, Status.HELD_BACK)
+DECIDED = (Status.ACCEPTED, Status.EXCLUDED)
 
 
 class Reviewer:
@@ -73,10 +74,8 @@ class Reviewer:
 
     def goTo(self, subject: str) -> None:
         self.subject, self.review = subject, self.study.review(subject)
-        try:
-            self._read()
-        finally:
-            self.moved.emit()
+        self.logic.reporting(self._read)  # a damaged file must not bar the way to the others
+        self.moved.emit()
 
     def step(self, by: int) -> bool:
         """False at an end of the list."""
@@ -143,6 +142,7 @@ class Reviewer:
             self.subject, self.case = "", None
         elif not (self.logic.task or self.isDue):
             before, isLacking = self._stamps, not self.case and self._presentStamps()[0]
-            if isLacking or before != self._presentStamps():
+            lacksDoubt = self.case and self.case.doubt is None
+            if isLacking or lacksDoubt or before != self._presentStamps():
                 self.logic.reporting(self._read)
                 self.remade.emit(bool(isLacking) or before[0] != self._stamps[0])

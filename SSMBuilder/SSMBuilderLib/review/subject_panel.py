@@ -142,7 +142,7 @@ class SubjectPanel(Part):
         reviewer, verdict = self.reviewer, self.reviewer.verdict
         if reviewer.isDue or not verdict:
             return str(_("The new surface will show here. You can go on with others meanwhile."))
-        lines = [explained(verdict) or _("Nothing stands out about this subject.")]
+        lines = [explained(verdict) or _("The automatic check found nothing.")]
         if verdict.error_mm is not None:
             error = _("True error: {error_mm:.2f} mm, and 90% is within {error_p90_mm:.2f} mm.")
             lines.append(error.format(**vars(verdict)))
