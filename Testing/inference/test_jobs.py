@@ -110,4 +110,5 @@ def test_a_study_trains_a_model_that_experts_recalibrate(finished, tmp_path):
     before, after = (each.fit(blob(25)[0]) for each in (model, expert))
     assert np.array_equal(before.points, after.points)
     assert before.sd_normal_mm.mean() < 0.25 < 0.5 < after.sd_normal_mm.mean() < 0.9
+    assert np.linalg.eigvalsh(after.covariances).min() > before.sd_normal_mm.mean() ** 2
     assert "expert" not in str(expert.validation)

@@ -19,6 +19,7 @@ from ssmkit.inference.shape import PointShape
 from ssmkit.inference.signs import Signs
 from ssmkit.inference.validation import Validation
 
+LEAST_SLIDING = 0.7  # of the spread across the surface; a point that is far off is off sideways too
 DOUBTED_SD = 4.0  # times the usual: the least that any point of a doubted scan is given
 
 
@@ -63,7 +64,8 @@ class Model:
     def calibrated(self, estimate: Estimate, grid: Grid) -> Fit:
         signs = Signs.of(estimate)
         normal, warning = self.calibration.sd_normal_mm(signs), self.validation.warning(signs)
-        spreads = np.c_[normal, self.sliding * estimate.spreads_mm(estimate.normals)[:, 1]]
+        tangential = self.sliding * estimate.spreads_mm(estimate.normals)[:, 1]
+        spreads = np.c_[normal, np.maximum(tangential, LEAST_SLIDING * normal)]
         if warning:
             spreads = np.hypot(spreads, DOUBTED_SD * self.validation.usual_sd_mm)
         return Fit(estimate, spreads, self.calibration, grid, warning)
