@@ -136,7 +136,8 @@ class FitPanel(FitterPanel):
         self.opener.setVisible(bool(rows))
 
     def _onChosen(self, index: int) -> None:
-        self.attempt(lambda: self.logic.openFit(self._names[index]))
+        with slicer.util.WaitCursor():
+            self.attempt(lambda: self.logic.openFit(self._names[index]))
 
     def _onOpenFolder(self) -> None:
         qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self.logic.results.folder)))
@@ -154,7 +155,8 @@ class FitPanel(FitterPanel):
 
     def _onFit(self) -> None:
         box, mirror = markOf(self.volume, BOX), self.mirror.checked
-        self.logic.fitVolume(self.volume, box=box, landmarks=self._landmarks(), mirror=mirror)
+        with slicer.util.WaitCursor():  # a whole CT takes a second or two to copy
+            self.logic.fitVolume(self.volume, box=box, landmarks=self._landmarks(), mirror=mirror)
 
     def _onFolder(self) -> None:
         landmarks: Path | None = None

@@ -1,5 +1,6 @@
-"""Slicer's Reload and Test: train on generated arches, fit another, and correct it."""
+"""Slicer's Reload and Test: train on coarse phantoms, fit another, and correct it."""
 
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -8,10 +9,12 @@ import slicer
 
 from ParticleNBPRegistrationLib.fit_nodes import SURFACE
 from ParticleNBPRegistrationLib.logic import ParticleNBPRegistrationLogic
-from ssmkit.fitting.demo import demo_arches
-from ssmkit.inference.examples import Outline
-from ssmkit.inference.solids import signed_distances_mm
+from ssmkit.io.images import write_image
 from ssmkit.scene.models import mesh_of
+from ssmkit.scene.volumes import add_volume
+from ssmkit.study.phantom import Phantom
+
+TAUGHT, POINTS, SPACING_MM = 5, 64, 3.0
 
 
 def checkFitting(test: Any) -> None:
@@ -19,25 +22,29 @@ def checkFitting(test: Any) -> None:
     with TemporaryDirectory() as folder:
         try:
             logic.setResultsFolder(folder)
-            checkDemo(test, logic)
+            _check(test, logic, Path(folder))
         finally:
             slicer.mrmlScene.Clear(False)
             logic.cleanup()
 
 
-def checkDemo(test: Any, logic: ParticleNBPRegistrationLogic) -> None:
-    test.delayDisplay("Training the demo's model")
-    logic.loadDemo()
+def _check(test: Any, logic: ParticleNBPRegistrationLogic, folder: Path) -> None:
+    test.delayDisplay("Training a model")
+    rng = np.random.default_rng(0)
+    unseen, *taught = (Phantom.random(rng, SPACING_MM) for _ in range(TAUGHT + 1))
+    for number, phantom in enumerate(taught):
+        write_image(phantom.scan(), folder / "scans" / f"{number}.nrrd")
+        write_image(phantom.label(), folder / "labels" / f"{number}.nrrd")
+    logic.trainFromFolders(folder / "model.npz", folder / "scans", folder / "labels", points=POINTS)
     logic.wait()
 
     test.delayDisplay("Fitting a scan")
-    logic.fitVolume(logic.demoScan())
+    logic.fitVolume(add_volume(unseen.scan(), "Phantom"))
     logic.wait()
     before, node = logic.fit, logic.display.nodes.get(SURFACE)
     assert before
-    truth = Outline.of_label(demo_arches()[-1].label()).exact
     test.assertEqual(before.warning, "")
-    test.assertLess(np.abs(signed_distances_mm(mesh_of(node).vertices[::20], truth)).mean(), 1)
+    test.assertLess(np.abs(unseen.depth_at(mesh_of(node).vertices.T)).mean(), SPACING_MM / 2)
 
     test.delayDisplay("Correcting a point")
     point = before.next_point

@@ -23,6 +23,7 @@ def user(tmp_path):
             box.setCurrentIndex(0)
         checker.stage.look = next(iter(type(checker.stage.look)))
         checker.panel.model.training.header.setChecked(False)
+        checker.panel.model.training.byLandmarks.setChecked(False)
         for form in (checker.panel, *checker.panel.panels, checker.check.body):
             form.say("")
 

@@ -86,13 +86,13 @@ def test_deleted_nodes_come_back_with_the_next_correction(checker):
     assert all(checker.node(role) for role in roles)
 
 
-def test_the_logic_works_alone_when_installed(fitted_once, tmp_path):
+def test_the_logic_works_alone_when_installed_and_quitting_ends_its_job(fitted_once, tmp_path):
     installed = shutil.copytree(ROOT / "ParticleNBPRegistration", tmp_path / "installed")
     shutil.copytree(ROOT / "ssmkit", installed / "ssmkit")
     script = """
 import sys
 from pathlib import Path
-from driving import Driver, slicer
+from driving import Driver, qt
 installed, results = sys.argv[1:]
 gui = Driver()
 for name in [name for name in sys.modules if name.startswith("ssmkit")]:
@@ -106,6 +106,11 @@ logic.setResultsFolder(results)
 logic.openFit("scan_001")
 logic.correct(5, logic.fit.points[5] + 1)
 import ParticleNBPRegistrationLib.main_panel, ParticleNBPRegistrationLib.self_test
+logic.loadDemo()
+process = logic._runner._process
+qt.QTimer.singleShot(0, lambda: gui.app.quit())
+gui.app.exec()
+assert process.state() == qt.QProcess.NotRunning
 print(sys.modules["ssmkit"].__file__)
 """
     results = shutil.copytree(fitted_once, tmp_path / "results")

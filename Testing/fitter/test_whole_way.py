@@ -1,7 +1,9 @@
+import shutil
+
 import numpy as np
 from fitter.checking import names_in_scene, qt, slicer
 
-from cohorts import blob, off_label
+from cohorts import blob, off_label, write_blobs
 from ssmkit import Image, write_image
 from ssmkit.geometry.arrays import affine_matrix, nearest_rotation
 from ssmkit.io.fits import read_fit
@@ -142,6 +144,29 @@ def test_a_box_and_the_other_side_find_a_mirrored_structure_in_a_larger_scan(use
     set_box(box, Box(scan.grid.centre, np.eye(3), scan.grid.extent_mm))
     user.run("Fit this scan")
     assert off_label(mesh_of(user.node("Surface")), label) < 0.4
+
+
+def test_a_copy_of_a_model_is_recalibrated_and_the_original_is_not(user, small_model, tmp_path):
+    training, original = user.panel.model.training, small_model.read_bytes()
+    others = write_blobs(tmp_path / "others", range(10, 13))
+    user.logic.openModel(small_model)
+    user.press("Save a copy...", tmp_path / "copy.npz")
+    user.gui.click(training.header)
+    user.press(training.scans.button, others / "scans")
+    user.press(training.surfaces.button, others / "labels")
+    user.run("Recalibrate the open model", "Recalibrate")
+    assert "Tried on 3 scans" in user.panel.model.account.text, user.notices()
+    assert small_model.read_bytes() == original
+
+
+def test_the_demo_loads_the_model_that_it_has_kept_and_a_scan(user, small_model):
+    (folder := user.logic.results.folder / "demo").mkdir(parents=True)
+    shutil.copy(small_model, folder / "demo_model.npz")
+    user.run("Demo")
+    assert user.logic.model.particles.shape[1] == 64
+    assert (
+        user.panel.fit.volumes.currentText == "Demo scan" and user.panel.fit.fitter.button.enabled
+    )
 
 
 def test_cancelling_or_closing_the_scene_ends_the_job(user):
