@@ -2,7 +2,7 @@
 
     python benchmarks/registration.py [PAIRS]
 
-Needs the `benchmark` extra, antspyx and itk-elastix. Each tool has one thread and the same
+Needs ../shared and the `benchmark` extra. Each tool has one thread and the same
 normalised images, and is timed in CPU seconds without its start-up.
 """
 
