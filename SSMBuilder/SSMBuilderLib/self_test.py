@@ -12,7 +12,7 @@ from ssmkit.scene.segments import add_segment, add_segmentation
 from ssmkit.scene.volumes import add_volume
 from ssmkit.study.phantom import Phantom
 
-SUBJECTS, SPACING_MM = 3, 2.0
+SUBJECTS, SPACING_MM = 5, 2.0  # fewer say too little of what is normal, and one may be held back
 
 
 def checkBuilding(test: Any) -> None:

@@ -35,7 +35,7 @@ def test_each_stage_runs_alone(user, study):
     user.press("One stage at a time")
     stages = Stage.REGISTRATION, Stage.WARPING, Stage.REFINEMENT, Stage.MODEL
     for count, name in enumerate(("Register", "Warp", "Refine", "Model"), 1):
-        user.run(f"{name} ({'to do' if name in ('Warp', 'Refine') else 'out of date'})")
+        user.run(f"{name} ({'out of date' if name == 'Register' else 'to do'})")
         done = [study.standings()[stage] is Standing.DONE for stage in stages]
         assert done == [k < count for k in range(4)]
     assert user.states() == ["Done"] * 4
