@@ -31,7 +31,7 @@ REST_MS = 250
 SLAB = 0.2  # of the points' spacing, on either side of a slice
 MOST_IN_SLICE = 2500  # more would hide the edge that the dots are to be compared with
 ELLIPSOID_SD = float(np.sqrt(chdtri(3, 1 - LEVEL)))
-CLOUD_COLOUR = (0.05, 0.05, 0.15)  # which stands out from every colour of the surface
+SHADE = 0.72  # of the surface's colour: a cloud stands out from it, and still tells the same
 CHOSEN_COLOUR, HELD_COLOUR = (1.0, 0.2, 0.9), (1.0, 1.0, 1.0)
 CLOUD_PEN = Pen((1.0, 0.95, 0.6), 1, dots=True, opacity=0.4)
 CHOSEN_CLOUD_PEN = Pen(CHOSEN_COLOUR, 1, dots=True, opacity=0.7)
@@ -135,8 +135,13 @@ class Clouds:
         self._drawSlices()
 
     def _colours(self) -> Array:
-        isChosen = np.arange(len(self.samples)) == self._chosen
-        return np.where(isChosen[:, None, None], CHOSEN_COLOUR, CLOUD_COLOUR)
+        scale, reach = scaleOf(self._fit), REACH_SD * self._fit.sd_normal_mm
+        stops = SHADE * np.array(scale.palette.value) / 255
+        places = np.linspace(scale.low, scale.high, len(stops))
+        colours = np.transpose([np.interp(reach, places, channel) for channel in stops.T])
+        if self._chosen is not None:
+            colours[self._chosen] = CHOSEN_COLOUR
+        return np.asarray(colours[:, None])
 
     def _thin(self) -> None:
         self.all.setVisible(False)
