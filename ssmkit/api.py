@@ -7,6 +7,8 @@ from ssmkit.fitting.model import ParticleModel
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.transform import Transform
+from ssmkit.inference.fit import Fit
+from ssmkit.io.fits import read_fit, write_fit
 from ssmkit.io.images import read_image, write_image
 from ssmkit.io.meshes import read_mesh
 from ssmkit.io.models import read_model, write_model
@@ -29,6 +31,7 @@ from ssmkit.study.surfaces import read_surfaces
 __all__ = [
     "CancelledError",
     "Effect",
+    "Fit",
     "Image",
     "InputError",
     "Mesh",
@@ -51,6 +54,7 @@ __all__ = [
     "open_model",
     "place_particles",
     "posterior",
+    "read_fit",
     "read_image",
     "read_mesh",
     "read_model",
@@ -59,6 +63,7 @@ __all__ = [
     "register",
     "shape_effect",
     "specificity",
+    "write_fit",
     "write_image",
     "write_mesh",
     "write_model",

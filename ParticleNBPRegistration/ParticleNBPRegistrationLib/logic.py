@@ -41,7 +41,7 @@ class Task(Enum):
     FIT = auto()
 
 
-class ParticleNBPRegistrationLogic(WorkingLogic):
+class ParticleNBPRegistrationLogic(WorkingLogic[Task]):
     """The files are the truth, and the nodes are views of them. Mistakes raise InputError.
 
     logic.openModel("lumbar.npz"); logic.fitVolume(volume); logic.wait()

@@ -5,7 +5,7 @@ from slicer.i18n import tr as _
 
 from ParticleNBPRegistrationLib.results import Entry, Results
 from ssmkit.errors import InputError
-from ssmkit.fitting.batch import TABLE, _write_table
+from ssmkit.fitting.batch import TABLE, write_summaries
 from ssmkit.inference.correction import Hold
 from ssmkit.inference.fit import Fit
 from ssmkit.io.fits import read_fit, write_fit
@@ -56,4 +56,4 @@ class OpenFit:
         path = self.results.folder / TABLE
         rows = read_table(path) if path.exists() else []
         failed = {row["subject"]: row["warning"] for row in rows if row.get("status") == "failed"}
-        _write_table(self.results.folder, failed)
+        write_summaries(self.results.folder, failed)

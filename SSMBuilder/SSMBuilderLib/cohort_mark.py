@@ -7,7 +7,7 @@ import numpy as np
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.display import SCAN
-from SSMBuilderLib.logic import SSMBuilderLogic, require
+from SSMBuilderLib.logic import SSMBuilderLogic
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.grid import Grid
 from ssmkit.scene.form import Action
@@ -15,6 +15,7 @@ from ssmkit.scene.markups import add_marks, set_marks
 from ssmkit.scene.picking import PointPicker
 from ssmkit.scene.slices import slide_to
 from ssmkit.scene.views import shows
+from ssmkit.scene.working import require
 
 MARK = "Mark"
 COLOUR = (1.0, 0.55, 0.1)

@@ -8,11 +8,11 @@ from SSMBuilderLib.cohort_mark import CohortMark
 from SSMBuilderLib.crop_box import CropBox
 from SSMBuilderLib.logic import SSMBuilderLogic, Task
 from SSMBuilderLib.panel import BuilderPanel
-from SSMBuilderLib.study_panel import chooseFolder
 from SSMBuilderLib.subject_table import SubjectTable
 from ssmkit.errors import InputError
 from ssmkit.io.images import EXTENSIONS
 from ssmkit.scene.controls import confirmed, row, show_text, silenced, ticked
+from ssmkit.scene.folder_row import folder_to_use
 from ssmkit.study.build import Standing
 
 IMAGE_FILES = " ".join(f"*{ending}" for ending in EXTENSIONS)
@@ -148,8 +148,8 @@ class CohortPanel(BuilderPanel):
             self.refresh()
 
     def _folder(self) -> None:
-        if folder := chooseFolder(_("Choose the folder that holds the scans")):
-            self._add([folder])
+        if folder := folder_to_use(_("Choose the folder that holds the scans")):
+            self._add([str(folder)])
 
     def _files(self) -> None:
         kinds = _("Scans ({patterns})").format(patterns=IMAGE_FILES)

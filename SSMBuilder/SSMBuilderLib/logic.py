@@ -1,6 +1,5 @@
 """Everything that the module does, without a widget."""
 
-import time
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 import slicer
 from slicer.i18n import tr as _
-from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
 
 from SSMBuilderLib.display import MEAN, MESH, MODEL, OUTLINE, Display
 from SSMBuilderLib.outline_editor import OutlineEditor
@@ -18,19 +16,16 @@ from ssmkit.errors import InputError
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.io.images import read_grid
-from ssmkit.scene.controls import delay
 from ssmkit.scene.event import Event
-from ssmkit.scene.form import Action, sentence
-from ssmkit.scene.jobs import JobRunner, Outcome, Result
+from ssmkit.scene.jobs import Outcome, Result
 from ssmkit.scene.owned_nodes import discard
 from ssmkit.scene.segments import own_mask
 from ssmkit.scene.volumes import image_of
+from ssmkit.scene.working import WorkingLogic, require
 from ssmkit.study.build import Standing
 from ssmkit.study.cohort import Images
 from ssmkit.study.drawing import MeanChangedError
 from ssmkit.study.imported import import_label, import_scan
-from ssmkit.study.pool import default_jobs
-from ssmkit.study.progress import Progress
 from ssmkit.study.settings import Stage
 from ssmkit.study.study import Study
 
@@ -49,43 +44,24 @@ class Task(Enum):
     EXPORT = auto()
 
 
-class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
+class SSMBuilderLogic(WorkingLogic[Task]):
     """The study folder is the truth, and the nodes are views of it. Mistakes raise InputError.
 
     logic.newStudy("lumbar"); logic.addScans("scans/"); logic.makeMean(); logic.wait()
     """
 
     def __init__(self) -> None:
-        ScriptedLoadableModuleLogic.__init__(self)
-        self.changed: Event[[]] = Event()
+        super().__init__()
         self.switched: Event[[]] = Event()  # to another study, or to none
-        self.progressed: Event[[Progress]] = Event()
-        self.finished: Event[[Task, Result]] = Event()
-        self.troubled: Event[[str]] = Event()  # by something that no call of the user's was doing
         self.study: Study | None = None
         self.outline: OutlineEditor | None = None
-        self.task: Task | None = None
         self.result: Result | None = None
         self.snapshot, self.display = Snapshot(), Display(self.getParameterNode)
-        self.jobs = default_jobs()
-        self._runner = JobRunner(self.progressed.emit, self._onFinished)
-        # Nodes can be added only when the scene has finished loading.
-        self._reopener = delay(0, self.followScene)
-        scene = slicer.mrmlScene
-        self._tags = [
-            scene.AddObserver(scene.StartCloseEvent, lambda *_: self._onSceneClosing()),
-            scene.AddObserver(scene.EndImportEvent, lambda *_: self._reopener.start()),
-        ]
-        slicer.app.connect("aboutToQuit()", self._windUp)
 
     def cleanup(self) -> None:
-        self._windUp()
-        self._reopener.stop()
+        super().cleanup()
         if self.outline:
             self.outline.close()
-        for tag in self._tags:
-            slicer.mrmlScene.RemoveObserver(tag)
-        slicer.app.disconnect("aboutToQuit()", self._windUp)
 
     # Why something cannot be done now, or nothing if it can
 
@@ -93,9 +69,6 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
     def isRemaking(self) -> bool:
         """Whether the running job may replace any surface."""
         return self.task in (Task.DEMO, Task.MEAN, Task.OUTLINE, Task.BUILD)
-
-    def busyReason(self) -> str:
-        return str(_("Wait for the running work, or cancel it.")) if self.task else ""
 
     def changeReason(self) -> str:
         return self.busyReason() if self.study else str(_("Start a new study, or open one."))
@@ -143,14 +116,14 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
     def loadDemo(self, folder: Path | str) -> None:
         require(self.busyReason())
         self._demoFolder = Path(folder)
-        self.start(Task.DEMO, ["demo", folder, "--scans-only"])
+        self.run(Task.DEMO, ["demo", folder, "--scans-only"])
 
     def followScene(self) -> None:
         """Open the study that a loaded scene names. Its files overrule the scene's copies."""
         folder = self.getParameterNode().GetParameter(FOLDER)
         isOpen = self.study and self.study.layout.folder.as_posix() == folder
         if folder and (not isOpen or self.display.nodes.strays()):
-            self._windUp()
+            self.abandon()
             self.reporting(lambda: self.openStudy(folder))
 
     def refresh(self) -> None:
@@ -240,16 +213,6 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         require(self.buildReason())
         self._build(task, until)
 
-    def cancel(self) -> None:
-        self._runner.cancel()
-
-    def wait(self) -> None:
-        """For scripts: keep the application alive until the job ends, and raise its error."""
-        while self.task:
-            slicer.app.processEvents()
-            time.sleep(0.01)
-        require(self.result.error if self.result else "")
-
     # The views
 
     def showSubject(self, name: str) -> Image:
@@ -280,23 +243,18 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
 
     def _build(self, task: Task, until: Stage, *options: str) -> None:
         folder = self.idleStudy().layout.folder
-        self.start(task, ["build", folder, "--until", until, f"--jobs={self.jobs}", *options])
+        self.run(task, ["build", folder, "--until", until, f"--jobs={self.jobs}", *options])
 
-    def start(
-        self, task: Task, arguments: Sequence[str | Path], script: Path | None = None
-    ) -> None:
+    def run(self, task: Task, arguments: Sequence[str | Path], script: Path | None = None) -> None:
         self._saveOutline()
-        self.task, self.result = task, None
-        self.changed.emit()
-        self._runner.start(arguments, script)
+        self.result = None
+        self.launch(task, arguments, lambda result: self._takeUp(task, result), script)
 
-    def _onFinished(self, result: Result) -> None:
-        task, self.task, self.result = self.task, None, result
+    def _takeUp(self, task: Task, result: Result) -> None:
+        self.result = result
         if task is Task.DEMO and result.outcome is Outcome.DONE:
             self.reporting(lambda: self.openStudy(self._demoFolder))
-        if task:
-            self.reporting(self.refresh)
-            self.finished.emit(task, result)
+        self.refresh()
 
     def _loadOutline(self, study: Study) -> None:
         snapshot = self.snapshot
@@ -328,10 +286,9 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         self.outline = None
         self.display.nodes.remove(OUTLINE, MEAN)
 
-    def _windUp(self) -> None:
+    def abandon(self) -> None:
         """Stop the job with no more ado, and then save what was edited while it ran."""
-        self.task = None
-        self._runner.stop()
+        super().abandon()
         self.reporting(self._saveOutline)
 
     def _close(self) -> None:
@@ -339,22 +296,10 @@ class SSMBuilderLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         self.display.clear()
         self.study, self.snapshot, self.result = None, Snapshot(), None
 
-    def _onSceneClosing(self) -> None:
-        self._windUp()
+    def forgetScene(self) -> None:
         self._close()
         self.changed.emit()
         self.switched.emit()
-
-    def reporting(self, action: Action) -> None:
-        try:
-            action()
-        except (InputError, OSError) as error:
-            self.troubled.emit(sentence(error))
-
-
-def require(reason: str) -> None:
-    if reason:
-        raise InputError(reason)
 
 
 def _overlaps(box: tuple[float, ...], grid: Grid) -> bool:

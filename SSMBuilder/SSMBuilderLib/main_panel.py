@@ -19,6 +19,7 @@ from SSMBuilderLib.review.panel import ReviewPanel
 from SSMBuilderLib.settings_panel import SettingsPanel
 from SSMBuilderLib.study_panel import StudyPanel
 from ssmkit.scene.jobs import Outcome, Result
+from ssmkit.scene.put_away import PutAway
 from ssmkit.scene.step_list import StepList
 from ssmkit.study.build import Standing
 from ssmkit.study.subject import Subject
@@ -26,6 +27,7 @@ from ssmkit.study.subject import Subject
 
 class MainPanel:
     def __init__(self, column: Any, logic: SSMBuilderLogic) -> None:
+        self._others = PutAway()
         self.logic = logic
         self.study = StudyPanel(column, logic)
         self.cohort, self.mean = CohortPanel(1, logic), MeanPanel(2, logic)
@@ -48,6 +50,7 @@ class MainPanel:
         logic.followScene()
 
     def enter(self) -> None:
+        self._others.hideOthers(self.logic.getParameterNode())
         try:
             self.study.tolerate(self.logic.refresh)  # another program may have changed the study
         finally:
@@ -55,6 +58,7 @@ class MainPanel:
 
     def exit(self) -> None:
         self.steps.setOnScreen(False)
+        self._others.restore()
 
     def _refresh(self) -> None:
         self.study.isReviewing = self.review.step.isExpanded()

@@ -35,7 +35,7 @@ class OutlineEditor:
     """`onEdited` follows each change, by any tool, and is to call `save` when that is safe."""
 
     def __init__(
-        self, layout: Layout, display: Display, onEdited: Callable[[], None], blank: bool = False
+        self, layout: Layout, display: Display, onEdited: Callable[[], object], blank: bool = False
     ) -> None:
         self.saved, self._display, self._onEdited = SavedOutline(layout), display, onEdited
         self.mean, self.problem = self.saved.mean, ""

@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-import qt
-import slicer
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.logic import SSMBuilderLogic, Task
 from ssmkit.scene.controls import plain_tip
+from ssmkit.scene.folder_row import folder_to_use
 from ssmkit.scene.form import Form
 from ssmkit.scene.progress_row import ProgressRow
 
@@ -53,13 +52,9 @@ class StudyPanel(Form):
         self.progress.follow(bool(logic.task) and not isElsewhere, text)
 
     def _onNew(self) -> None:
-        if folder := chooseFolder(_("Choose or create a folder for the new study")):
+        if folder := folder_to_use(_("Choose or create a folder for the new study")):
             self.logic.newStudy(folder)
 
     def _onOpen(self) -> None:
-        if folder := chooseFolder(_("Choose the study's folder")):
+        if folder := folder_to_use(_("Choose the study's folder")):
             self.logic.openStudy(folder)
-
-
-def chooseFolder(title: str) -> str:
-    return str(qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), title))

@@ -65,6 +65,24 @@ def test_a_cluster_gives_the_local_model_though_a_worker_is_killed(
     )
 
 
+def test_a_cluster_trains_and_fits_as_this_computer_does(blobs, cluster, tmp_path):
+    surfaces = []
+    for name, options in (("here", []), ("there", ["--scheduler", cluster[0]])):
+        model, pairs = (
+            tmp_path / f"{name}.npz",
+            ["--images", blobs / "scans", "--surfaces", blobs / "labels"],
+        )
+        assert run("train", model, *pairs, "--points=32", *options).returncode == 0
+        assert (
+            run(
+                "fit", model, blobs / "scans/s1.nrrd", "--out", tmp_path / name, *options
+            ).returncode
+            == 0
+        )
+        surfaces.append(ssmkit.read_mesh(tmp_path / name / "s1.vtp").vertices)
+    assert np.array_equal(*surfaces)
+
+
 def test_an_address_that_is_none_is_explained(study):
     result = run("build", study.layout.folder, "--scheduler", "tcp://127.0.0.1:port")
     assert (result.returncode, "No Dask scheduler answers" in result.stderr) == (2, True)

@@ -9,7 +9,7 @@ BAD_INPUT, SOME_FAILED, CANCELLED = 2, 3, 130
 
 
 def path(text: str) -> Path:
-    return Path(text).expanduser()
+    return Path(text).expanduser().absolute()  # a cluster's workers start in other folders
 
 
 def add_metric(parser: ArgumentParser, default: str | None) -> None:

@@ -57,7 +57,7 @@ def fit_batch(
         if row["warning"]:
             warnings[name] = row["warning"]
             runner.monitor.message(f"Do not trust the fit of {name}. {row['warning']}")
-    _write_table(out, runner.failures)
+    write_summaries(out, runner.failures)
     return Batch(fits, warnings, runner.failures)
 
 
@@ -80,7 +80,7 @@ def _earlier(path: Path) -> Fit:
         ) from None
 
 
-def _write_table(out: Path, failures: dict[str, str]) -> None:
+def write_summaries(out: Path, failures: dict[str, str]) -> None:
     """Of every fit in the folder, so that a batch can be added to."""
     names = (path.name.removesuffix(ENDING) for path in out.glob(f"[!.]*{ENDING}"))
     summaries = {name: out / f"{name}{SUMMARY_ENDING}" for name in names}

@@ -46,6 +46,7 @@ class ParticleModel(Model):
         landmarks: Landmarks | None = None,
         points: int | None = None,
         jobs: int | None = None,
+        scheduler: str | None = None,
         monitor: Monitor | None = None,
         skipped: dict[str, str] | None = None,
     ) -> Self:
@@ -60,7 +61,7 @@ class ParticleModel(Model):
             pairs = study_pairs(images)
         else:
             raise InputError("Training needs a study, or both scans and their surfaces.")
-        with working(jobs, monitor, skipped) as runner:
+        with working((p.subject for p in pairs), jobs, scheduler, monitor, skipped) as runner:
             model = trained(cls, pairs, landmarks, points, runner)
         return replace(model, validation=replace(model.validation, against_study=surfaces is None))
 
@@ -90,6 +91,7 @@ class ParticleModel(Model):
         *,
         landmarks: Landmarks | None = None,
         jobs: int | None = None,
+        scheduler: str | None = None,
         monitor: Monitor | None = None,
         skipped: dict[str, str] | None = None,
     ) -> Self:
@@ -99,7 +101,7 @@ class ParticleModel(Model):
         """
         self.normaliser.require(landmarks is not None)
         pairs = matched_pairs(subjects_of(images), surfaces, complete=False)
-        with working(jobs, monitor, skipped) as runner:
+        with working((p.subject for p in pairs), jobs, scheduler, monitor, skipped) as runner:
             return recalibrated(self, pairs, landmarks, runner)
 
     def fit(
@@ -125,12 +127,13 @@ class ParticleModel(Model):
         landmarks: Landmarks | None = None,
         scheme: Scheme | str = Scheme.PARTICLES,
         jobs: int | None = None,
+        scheduler: str | None = None,
         monitor: Monitor | None = None,
     ) -> Batch:
         """Saves each scan's files in `out`. A fit there that has been corrected is left alone."""
         self.normaliser.require(landmarks is not None)
-        subjects, folder = subjects_of(images), Path(out).expanduser()
-        with working(jobs, monitor, {}) as runner:
+        subjects, folder = subjects_of(images), Path(out).expanduser().absolute()
+        with working(subjects, jobs, scheduler, monitor, {}) as runner:
             return fit_batch(self, subjects, folder, landmarks, _scheme(scheme), runner)
 
 

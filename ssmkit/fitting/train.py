@@ -73,7 +73,7 @@ def trained(
                 f"Once aligned, its surface is {distance_mm:.1f} mm from the others. Check that it "
                 "belongs to the scan, and that the scan is like the rest."
             )
-            _skip(runner, name, reason)
+            runner.skip(name, reason)
         require_enough(placed)
         examples = _separable({name: examples[name] for name in placed}, runner)
         return learn(kind, examples, placed, normaliser, points, each)
@@ -106,7 +106,7 @@ def _read(
     for name, count in counts.items():
         if count != (usual := Counter(counts.values()).most_common(1)[0][0]):
             del examples[name]
-            _skip(runner, name, f"It has {count} landmarks, and the other scans have {usual}.")
+            runner.skip(name, f"It has {count} landmarks, and the other scans have {usual}.")
     return examples, float(np.median([finest_mm for _, finest_mm in read.values()] or [0]))
 
 
@@ -119,11 +119,6 @@ def _separable(examples: dict[str, Example], runner: Runner) -> dict[str, Exampl
         "will be larger than the model says."
     )
     return {name: replace(example, person=name) for name, example in examples.items()}
-
-
-def _skip(runner: Runner, name: str, reason: str) -> None:
-    runner.failures[name] = reason
-    runner.monitor.message(f"Skipped {name}. {reason}")
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from enum import Enum
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import slicer
 from slicer.i18n import tr as _
@@ -17,6 +18,8 @@ from ssmkit.scene.jobs import JobRunner, Result
 from ssmkit.study.pool import default_jobs
 from ssmkit.study.progress import Progress
 
+AnyTask = TypeVar("AnyTask", bound=Enum)
+
 
 def require(reason: str) -> None:
     """Refuse for `reason`, if there is one."""
@@ -24,7 +27,7 @@ def require(reason: str) -> None:
         raise InputError(reason)
 
 
-class WorkingLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
+class WorkingLogic(ScriptedLoadableModuleLogic, Generic[AnyTask]):  # type: ignore[misc]
     """`task` says what the running job is for. `troubled` tells what went wrong outside any call
     of the user's. A subclass gives `followScene` and `forgetScene`."""
 
@@ -33,9 +36,9 @@ class WorkingLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         self.changed: Event[[]] = Event()
         self.troubled: Event[[str]] = Event()
         self.progressed: Event[[Progress]] = Event()
-        self.finished: Event[[Enum, Result]] = Event()
+        self.finished: Event[[AnyTask, Result]] = Event()
         self.jobs = default_jobs()
-        self.task: Enum | None = None
+        self.task: AnyTask | None = None
         self._error = ""
         self._runner = JobRunner(self.progressed.emit, self._onFinished)
         self._follower = delay(0, self.followScene)  # a scene takes no nodes while it loads
@@ -65,13 +68,23 @@ class WorkingLogic(ScriptedLoadableModuleLogic):  # type: ignore[misc]
         return str(_("Wait for the running work, or cancel it.")) if self.task else ""
 
     def start(
-        self, task: Enum, arguments: Sequence[str | Path], then: Callable[[Result], object]
+        self, task: AnyTask, arguments: Sequence[str | Path], then: Callable[[Result], object]
     ) -> None:
         """Run `ssmkit ARGUMENTS`, and `then` take up its results, however it has ended."""
+        self.launch(task, [*arguments, f"--jobs={self.jobs}"], then)
+
+    def launch(
+        self,
+        task: AnyTask,
+        arguments: Sequence[str | Path],
+        then: Callable[[Result], object],
+        script: Path | None = None,
+    ) -> None:
+        """As `start`, for a job that has no workers."""
         require(self.busyReason())
         self.task, self._then, self._error = task, then, ""
         self.changed.emit()
-        self._runner.start([*arguments, f"--jobs={self.jobs}"])
+        self._runner.start(arguments, script)
 
     def cancel(self) -> None:
         self._runner.cancel()

@@ -51,7 +51,8 @@ def risks(means: dict[str, Array], faults: Sequence[str]) -> tuple[Array, list[s
     logs = np.log([means[name] + sign.floor for name, sign in SIGNS.items()])
     weights = np.array([sign.weight for sign in SIGNS.values()])
     parts = (logs - np.median(logs, axis=1, keepdims=True)).T * weights
-    suspicion = parts.sum(axis=1)
+    # The median of a handful of subjects is itself uncertain.
+    suspicion = parts.sum(axis=1) / (1 + 4 / max(len(parts) - 1, 1) ** 2)
     hopeless = means["mismatch"] > HOPELESS_MISMATCH
     suspicion[hopeless] = np.maximum(suspicion[hopeless], 2 * CLEAR_FAILURE)
     parts[hopeless, 0] = suspicion[hopeless]

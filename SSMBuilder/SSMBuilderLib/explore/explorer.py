@@ -9,11 +9,12 @@ from slicer.i18n import tr as _
 
 from SSMBuilderLib.explore.shaper import Shaper
 from SSMBuilderLib.follower import Follower
-from SSMBuilderLib.logic import SSMBuilderLogic, Task, require
+from SSMBuilderLib.logic import SSMBuilderLogic, Task
 from ssmkit.exchange.formats import Format
 from ssmkit.io.models import read_model, write_model
 from ssmkit.scene.event import Event
 from ssmkit.scene.jobs import JobRunner, Outcome, Result
+from ssmkit.scene.working import require
 from ssmkit.shape.effects import person_of
 from ssmkit.shape.model import ShapeModel
 from ssmkit.study.build import Standing
@@ -107,7 +108,7 @@ class Explorer:
         require(self.jobReason())
         chosen = [f"--column={name}" for name in columns] or ["--no-columns"]
         study = self.logic.idleStudy().layout.folder
-        self.logic.start(
+        self.logic.run(
             Task.EXPORT, ["export", study, "--format", format, f"--out={folder}", *chosen]
         )
 

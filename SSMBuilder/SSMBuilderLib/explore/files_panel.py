@@ -10,11 +10,11 @@ from slicer.i18n import tr as _
 from SSMBuilderLib.explore.questions import Questions, withoutOptions
 from SSMBuilderLib.explore.view import ShapeView
 from SSMBuilderLib.logic import Task
-from SSMBuilderLib.study_panel import chooseFolder
 from ssmkit.exchange.exporting import WITHOUT_COLUMNS
 from ssmkit.exchange.formats import Format
 from ssmkit.io.polydata import write_mesh
 from ssmkit.scene.controls import file_to_save, fill, ticked
+from ssmkit.scene.folder_row import folder_to_use
 from ssmkit.scene.form import Action, Fold
 from ssmkit.scene.jobs import Outcome, Result
 from ssmkit.scene.packages import require_packages
@@ -121,8 +121,8 @@ class ToolsPanel(Fold):
         if columns and format not in WITHOUT_COLUMNS:
             question = _("Tick the columns that may go with the export. Subject ids always do.")
             meant = ticked(question, columns, _("Export"), before=[])
-        if meant is not None and (folder := chooseFolder(_("Choose a folder for the export"))):
-            self.explorer.export(format, Path(folder), [columns[k] for k in meant])
+        if meant is not None and (folder := folder_to_use(_("Choose a folder for the export"))):
+            self.explorer.export(format, folder, [columns[k] for k in meant])
 
     def _open(self) -> None:
         kinds = _("Shape models (*.h5 *.hdf5 *.swproj *.particles *.npz)")

@@ -6,8 +6,6 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
-
 from ssmkit.cli.commands import stats
 from ssmkit.cli.monitors import JsonMonitor
 from ssmkit.cli.options import BAD_INPUT
@@ -16,8 +14,6 @@ from ssmkit.exchange.opening import open_model
 from ssmkit.io.models import read_model, write_model
 from ssmkit.shape.merit import generalization, specificity
 from ssmkit.study.progress import Monitor
-
-MOST_FOLDS = 40  # as in the report
 
 
 def convert(options: Namespace, monitor: Monitor) -> int:
@@ -29,11 +25,10 @@ def convert(options: Namespace, monitor: Monitor) -> int:
 def judge(options: Namespace, monitor: Monitor) -> int:
     """Adds the curves of merit to a file that names each subject's person, and the seed."""
     model, given = read_model(options.source), json.loads(options.out.read_bytes())
-    owners = np.unique(given["persons"], return_inverse=True)[1]
     curves = {"specificity": specificity(model, given["seed"]).tolist()}
-    if owners.any():
-        folds = [str(owner % MOST_FOLDS) for owner in owners]
-        curves["generalization"] = generalization(model, persons=folds).mean(axis=0).tolist()
+    if len(set(given["persons"])) > 1:
+        errors = generalization(model, persons=given["persons"])
+        curves["generalization"] = errors.mean(axis=0).tolist()
     options.out.write_text(json.dumps(curves))
     return 0
 

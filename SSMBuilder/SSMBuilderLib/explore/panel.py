@@ -26,6 +26,8 @@ from ssmkit.study.settings import Stage
 
 WITH_PLOT = split("vertical", THREE_D, PLOT, shares=(6, 4))
 
+FITTER = "ParticleNBPRegistration"
+
 
 class ExplorePanel(ViewingPanel):
     def __init__(self, number: int, logic: SSMBuilderLogic, follower: Follower) -> None:
@@ -47,6 +49,11 @@ class ExplorePanel(ViewingPanel):
         self.saving = SavePanel(self.column, self.modes.setPhase, self._onFilming)
         self.asking = QuestionsPanel(self.column, Questions(explorer), self._onFinding)
         self.tools = ToolsPanel(self.column, self.asking.questions, self.refresh)
+        self.trainer = self.button(
+            _("Train a model for new scans"),
+            _("Learn from this study to find the structure in new scans, with its uncertainty"),
+            self._onTrain,
+        )
         self.plot.clicked.connect(self._onClicked)
         explorer.replaced.connect(self._onReplaced)
         explorer.worked.connect(self._onWorked)
@@ -70,6 +77,13 @@ class ExplorePanel(ViewingPanel):
         self.progress.follow(bool(explorer.work), explorer.work)
         self.asking.refresh()
         self.tools.refresh()
+        absent = "" if hasattr(slicer.modules, FITTER.lower()) else _("{name} is not installed.")
+        self.trainer.setBlocked(explorer.jobReason() or absent.format(name=FITTER))
+
+    def _onTrain(self) -> None:
+        assert self.logic.study
+        slicer.util.selectModule(FITTER)
+        slicer.util.getModuleWidget(FITTER).trainFromStudy(self.logic.study.layout.folder)
 
     def _account(self) -> str:
         explorer = self.explorer

@@ -11,7 +11,7 @@ import numpy as np
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.explore.explorer import SCRIPT, Explorer
-from SSMBuilderLib.logic import Task, require
+from SSMBuilderLib.logic import Task
 from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.mesh import Mesh
@@ -19,6 +19,7 @@ from ssmkit.io.meshes import read_mesh
 from ssmkit.io.tables import read_table
 from ssmkit.scene.event import Event
 from ssmkit.scene.jobs import Outcome, Result
+from ssmkit.scene.working import require
 from ssmkit.shape.effects import ALPHA, PERSON, cell
 from ssmkit.shape.variables import Kind, Variable, folded, is_missing
 from ssmkit.study.columns import add_columns
@@ -133,7 +134,7 @@ class Questions:
         options = [f"--effect={column}", f"--out={self.folder}"]
         options += [f"--covariate={name}" for name in covariates]
         options += [f"--{kind}={name}" for name, kind in kinds.items()]
-        self.logic.start(Task.QUESTION, ["stats", study, *options], SCRIPT)
+        self.logic.run(Task.QUESTION, ["stats", study, *options], SCRIPT)
 
     def _cells(self, column: str) -> list[str]:
         snapshot = self.logic.snapshot

@@ -6,8 +6,8 @@ import numpy as np
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.review.reviewer import Reviewer
-from SSMBuilderLib.study_panel import chooseFolder
 from ssmkit.scene.controls import show_text
+from ssmkit.scene.folder_row import folder_to_use
 from ssmkit.scene.form import Action, Fold
 from ssmkit.scene.plots import BLUE, GREY, Chart, Plot, Series
 from ssmkit.study.quality import Verdict
@@ -84,7 +84,7 @@ class ErrorsPanel(Fold):
             self.reviewer.goTo(self._drawn[row // ROWS].subject)
 
     def _choose(self) -> None:
-        if folder := chooseFolder(_("Choose the folder of reference labels")):
+        if folder := folder_to_use(_("Choose the folder of reference labels")):
             self.reviewer.setReferences(folder)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from slicer.i18n import tr as _
 
-from SSMBuilderLib.logic import require
 from SSMBuilderLib.review.drag_tool import DragTool
 from SSMBuilderLib.review.fixes import Drags, Landmarks
 from SSMBuilderLib.review.landmark_tool import TWO_ROWS, LandmarkTool
@@ -13,6 +12,7 @@ from ssmkit.io.meshes import read_mesh
 from ssmkit.scene.controls import confirmed
 from ssmkit.scene.form import Action, Part
 from ssmkit.scene.layouts import BorrowedLayout
+from ssmkit.scene.working import require
 
 
 class FixPanel(Part):

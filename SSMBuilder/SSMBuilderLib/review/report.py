@@ -4,9 +4,9 @@ import qt
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.follower import Follower
-from SSMBuilderLib.logic import require
 from ssmkit.scene.jobs import Outcome
 from ssmkit.scene.packages import require_packages
+from ssmkit.scene.working import require
 
 
 class ReportOpener:

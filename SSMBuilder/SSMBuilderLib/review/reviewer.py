@@ -5,9 +5,10 @@ from pathlib import Path
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.follower import Follower
-from SSMBuilderLib.logic import SSMBuilderLogic, require
+from SSMBuilderLib.logic import SSMBuilderLogic
 from SSMBuilderLib.review.case import Case
 from ssmkit.scene.event import Event
+from ssmkit.scene.working import require
 from ssmkit.study.quality import Status, Verdict
 from ssmkit.study.reviews import Decision, Pin, Review
 from ssmkit.study.study import Study

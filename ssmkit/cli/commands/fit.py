@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from ssmkit.cli.options import SOME_FAILED, add_work_options, path
+from ssmkit.cli.options import SOME_FAILED, add_scheduler, add_work_options, path
 from ssmkit.errors import InputError
 from ssmkit.study.progress import Monitor
 
@@ -22,6 +22,7 @@ def add_options(parser: ArgumentParser) -> None:
         help="of belief propagation; mixtures is the paper's, and slower (default: particles)",
     )
     add_work_options(parser)
+    add_scheduler(parser)
 
 
 def run(options: Namespace, monitor: Monitor) -> int:
@@ -36,6 +37,7 @@ def run(options: Namespace, monitor: Monitor) -> int:
         landmarks=options.landmarks,
         scheme=options.scheme,
         jobs=options.jobs,
+        scheduler=options.scheduler,
         monitor=monitor,
     )
     if not batch.fits:

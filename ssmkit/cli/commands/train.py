@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ssmkit.cli.options import SOME_FAILED, add_work_options, path
+from ssmkit.cli.options import SOME_FAILED, add_scheduler, add_work_options, path
 from ssmkit.errors import InputError
 from ssmkit.study.progress import Monitor
 
@@ -23,6 +23,7 @@ def add_options(parser: ArgumentParser) -> None:
         help="only measure the uncertainty of MODEL afresh, against the experts' --surfaces",
     )
     add_work_options(parser)
+    add_scheduler(parser)
 
 
 def run(options: Namespace, monitor: Monitor) -> int:
@@ -35,7 +36,12 @@ def run(options: Namespace, monitor: Monitor) -> int:
         raise InputError("Recalibrating keeps the model's points. Leave --points out.")
     images = options.images or Study.open(options.study)
     skipped: dict[str, str] = {}
-    given = {"landmarks": options.landmarks, "jobs": options.jobs, "monitor": monitor}
+    given = {
+        "landmarks": options.landmarks,
+        "jobs": options.jobs,
+        "scheduler": options.scheduler,
+        "monitor": monitor,
+    }
     if options.recalibrate:
         earlier = ParticleModel.load(options.model)
         model = earlier.recalibrated(images, options.surfaces, skipped=skipped, **given)

@@ -18,7 +18,6 @@ from ssmkit.shape.model import ShapeModel
 BLUE, ORANGE = "#1f5fa8", "#d95f02"
 MARKERS = "sD^"  # of the subjects furthest from the mean, which the legend names
 LEGEND_ROOM = 0.8  # of the half-width, above the highest dot
-MOST_FOLDS = 40  # a fit for each of hundreds of persons would take minutes
 MOST_VARIANCE = 0.9
 
 
@@ -35,17 +34,13 @@ def draw_plots(model: ShapeModel, persons: list[str], seed: int) -> list[Plot]:
     needed = np.searchsorted(shares, MOST_VARIANCE) + 1
     caption = f"{needed} of the {len(shares)} modes hold {MOST_VARIANCE:.0%} of the variance."
     plots = [_curve("Compactness", caption, "Variance explained (%)", 1, 100 * shares)]
-    owners = np.unique(persons, return_inverse=True)[1]
-    if owners.any():
-        folds = [str(owner % MOST_FOLDS) for owner in owners]
-        errors = generalization(model, persons=folds).mean(axis=0)
+    if len(set(persons)) > 1:
+        errors = generalization(model, persons=persons).mean(axis=0)
         caption = (
             f"How well the model matches a person it has not seen: {errors[0]:.2f} mm with the "
             f"mean shape alone, and {errors[-1]:.2f} mm with {len(errors) - 1} modes. "
             "Lower is better. All of a person's scans are left out together."
         )
-        if owners.max() >= MOST_FOLDS:
-            caption += f" Persons are left out in {MOST_FOLDS} groups."
         plots.append(_curve("Generalization", caption, "Mean error (mm)", 0, errors))
     caption = "How far a random shape of the model lies from the nearest subject. Lower is better."
     plots.append(_curve("Specificity", caption, "Mean distance (mm)", 1, specificity(model, seed)))
