@@ -8,9 +8,9 @@ from cohorts import blob
 from ssmkit import Image, InputError, Subject, write_image
 from ssmkit.fitting.model import ParticleModel
 from ssmkit.geometry.arrays import affine_matrix, apply_affine
+from ssmkit.geometry.solids import signed_distances_mm
 from ssmkit.inference.densities import along
 from ssmkit.inference.examples import Outline
-from ssmkit.inference.solids import signed_distances_mm
 
 
 def errors_mm(fit, label):

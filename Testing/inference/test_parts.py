@@ -7,15 +7,16 @@ from hypothesis import given
 from cohorts import cube, radii, random_pose, rngs, sphere
 from ssmkit import InputError, Mesh
 from ssmkit.geometry.arrays import apply_affine
+from ssmkit.geometry.solids import filled, signed_distances_mm
 from ssmkit.inference.calibration import REACH_SD, Calibration
 from ssmkit.inference.densities import log_sum
 from ssmkit.inference.examples import Outline
 from ssmkit.inference.folds import fold_numbers
 from ssmkit.inference.frame import Frame
+from ssmkit.inference.heights import heights_mm
 from ssmkit.inference.network import Network
 from ssmkit.inference.normalisation import ByLandmarks, jacobians, unapplied
 from ssmkit.inference.signs import Signs, Trial
-from ssmkit.inference.solids import filled, heights_mm, signed_distances_mm
 from ssmkit.io.landmarks import read_landmarks
 
 CORNERS = np.array([[-8, -8, -8], [8, -8, 8], [-8, 8, 8], [8, 8, -8], [0, 0, 0], [8, 8, 8.0]])

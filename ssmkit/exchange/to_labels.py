@@ -5,7 +5,7 @@ from pathlib import Path
 from ssmkit.exchange.cohort import Cohort
 from ssmkit.exchange.destination import Destination
 from ssmkit.exchange.plan import Plan
-from ssmkit.inference.solids import filled
+from ssmkit.geometry.solids import filled
 from ssmkit.io.images import read_grid, write_image
 from ssmkit.study.subject import Subject
 

@@ -12,6 +12,7 @@ from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
+from ssmkit.geometry.solids import filled
 from ssmkit.inference.calibration import Calibration, volume_sd_mm3
 from ssmkit.inference.correction import Correction, Hold, corrected
 from ssmkit.inference.densities import outer
@@ -19,7 +20,6 @@ from ssmkit.inference.estimate import Estimate
 from ssmkit.inference.explanation import Explanation, explained
 from ssmkit.inference.posterior import HELD_SD_MM
 from ssmkit.inference.shape import PointShape
-from ssmkit.inference.solids import filled
 
 
 @dataclass(frozen=True, eq=False)

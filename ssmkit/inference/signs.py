@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from ssmkit.geometry.arrays import Array
+from ssmkit.geometry.solids import signed_distances_mm
 from ssmkit.inference.estimate import Estimate
 from ssmkit.inference.examples import Outline
-from ssmkit.inference.solids import signed_distances_mm
 
 WIDE_POOLING = 1.5  # of the points' spacing
 LEAST_MISMATCH = 0.02  # closer matches than this are no better

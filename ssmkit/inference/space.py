@@ -10,9 +10,9 @@ from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
+from ssmkit.geometry.solids import filled
 from ssmkit.inference.examples import Example
 from ssmkit.inference.normalisation import ByLandmarks, ByRegistration, unwarped
-from ssmkit.inference.solids import filled
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference, sampled, working_spacing
 from ssmkit.registration.mean import Each, mean_image

@@ -15,12 +15,12 @@ from ssmkit.inference.appearance import Appearance, usual_patches
 from ssmkit.inference.calibration import LEVEL, Calibration
 from ssmkit.inference.examples import Example
 from ssmkit.inference.folds import Fold, Lesson, fold_numbers, run_fold
+from ssmkit.inference.heights import heights_mm
 from ssmkit.inference.model import Model
 from ssmkit.inference.normalisation import ByLandmarks, ByRegistration, unwarped
 from ssmkit.inference.patches import SEARCH, patches
 from ssmkit.inference.shape import PointShape
 from ssmkit.inference.signs import Trial
-from ssmkit.inference.solids import heights_mm
 from ssmkit.inference.space import majority
 from ssmkit.inference.validation import Validation
 from ssmkit.particles import correspond

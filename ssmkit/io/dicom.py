@@ -4,6 +4,8 @@ SimpleITK's series reader assumes even steps and no gantry tilt. No message here
 a file in it, as those names often hold the patient's.
 """
 
+import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +24,7 @@ SERIES, INSTANCE, POSITION = "0020|000e", "0008|0018", "0020|0032"
 IMAGE_CLASSES = tuple(
     f"1.2.840.10008.5.1.4.1.1.{kind}".encode() for kind in (2, 4, 128)
 )  # CT, MR, PET
+PIXEL_DATA = re.compile(rb"\xe0\x7f\x10\x00(?:O[BW]\0\0)?(....)", re.DOTALL)  # tag, then length
 EVEN = 0.02  # of a step; positions are rounded in the files
 LARGEST_GAP = 3.5  # times the median step
 
@@ -42,6 +45,8 @@ class Series:
     grid: Grid
 
     def image(self) -> Image:
+        if not all(map(_is_whole, self.slices)):
+            raise _damaged()
         try:
             stack = np.concatenate([sitk.GetArrayFromImage(one.Execute()) for one in self.slices])
         except RuntimeError:
@@ -90,6 +95,14 @@ def _header(file: Path) -> sitk.ImageFileReader | None:
             raise _damaged() from None
         return None
     return reader
+
+
+def _is_whole(header: sitk.ImageFileReader) -> bool:
+    """Slicer 5.10's GDCM fills up the pixels of a file that was cut short."""
+    data = Path(header.GetFileName()).read_bytes()
+    lengths = [math.prod(header.GetSize()) * width for width in (1, 2, 4)]
+    claims = ((m.end(), int.from_bytes(m[1], "little")) for m in PIXEL_DATA.finditer(data))
+    return all(start + length <= len(data) for start, length in claims if length in lengths)
 
 
 def _one_series(headers: list[sitk.ImageFileReader]) -> list[sitk.ImageFileReader]:

@@ -1,23 +1,17 @@
 """A mesh's distance from a true label (Heitz 2005, section 4.1)."""
 
 import numpy as np
-from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonCore import vtkDoubleArray
-from vtkmodules.vtkFiltersCore import vtkImplicitPolyDataDistance
 
 from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.mesh import Mesh
-from ssmkit.geometry.polydata import to_polydata
+from ssmkit.geometry.solids import signed_distances_mm
 
 SAMPLES = 3000  # on each surface
 
 
 def distances_mm(points: Array, mesh: Mesh) -> Array:
-    field, result = vtkImplicitPolyDataDistance(), vtkDoubleArray()
-    field.SetInput(to_polydata(mesh))
-    field.FunctionValue(numpy_to_vtk(np.ascontiguousarray(points, float), deep=True), result)
-    return np.asarray(np.abs(vtk_to_numpy(result)))
+    return np.asarray(np.abs(signed_distances_mm(points, mesh)))
 
 
 def surface_error_mm(mesh: Mesh, truth: Mesh, scanned: Grid) -> tuple[float, float]:

@@ -20,7 +20,7 @@ def run(study: Path | None) -> int:
     except ModuleNotFoundError as error:
         raise InputError(
             f"The viewer needs the package {error.name}, which is not installed. "
-            "Install it with: pip install 'ssmkit[viewer]'"
+            "In ssmkit's folder, run: pip install '.[viewer]'"
         ) from error
 
     app = Application()

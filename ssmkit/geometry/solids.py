@@ -1,7 +1,6 @@
 """Questions about a closed surface: what is inside it, and how far away it is."""
 
 import numpy as np
-from scipy.spatial import KDTree
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkDoubleArray
 from vtkmodules.vtkFiltersCore import vtkImplicitPolyDataDistance
@@ -12,8 +11,6 @@ from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.polydata import to_polydata
-
-NEAREST_FACES = 4  # their mean evens out a label's voxel steps
 
 
 def filled(mesh: Mesh, grid: Grid) -> Image:
@@ -34,19 +31,3 @@ def signed_distances_mm(points: Array, mesh: Mesh) -> Array:
     field.SetInput(to_polydata(mesh))
     field.FunctionValue(numpy_to_vtk(np.ascontiguousarray(points, float), deep=True), distances)
     return np.array(vtk_to_numpy(distances))
-
-
-def heights_mm(mesh: Mesh, points: Array, normals: Array, turn_mm: float) -> Array:
-    """How far along each normal the like-facing part of `mesh` lies.
-
-    A difference of 1 between two normals counts as a distance of `turn_mm`, so that the far side of
-    a thin wall is not taken for the near side.
-    """
-    centres = mesh.vertices[mesh.faces].mean(axis=1)
-    tree = KDTree(np.hstack([centres, turn_mm * mesh.normals()[mesh.faces].mean(axis=1)]))
-    heights = np.zeros(len(points))
-    for _ in range(2):
-        sought = np.hstack([points + heights[:, None] * normals, turn_mm * normals])
-        found = centres[tree.query(sought, NEAREST_FACES, eps=0.5)[1]].mean(axis=1)
-        heights = np.einsum("nk,nk->n", found - points, normals)
-    return heights
