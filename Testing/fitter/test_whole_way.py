@@ -14,6 +14,7 @@ from ssmkit.scene.markups import Box, set_box
 from ssmkit.scene.models import mesh_of
 from ssmkit.scene.segments import mask_of, segment_names
 from ssmkit.scene.slices import slide_to
+from ssmkit.scene.views import slice_widgets
 from ssmkit.scene.volumes import add_volume
 
 PATIENT = "<b>Name^Of^Patient"
@@ -118,7 +119,7 @@ def test_a_folder_goes_on_past_bad_scans_and_flags_a_strange_one(user, small_mod
     assert [fits.item(r, 2).text() for r in range(fits.rowCount)] == ["DO NOT TRUST", "Fitted"]
 
     user.gui.click(user.gui.row(fits, 0))
-    assert panel.alarm.visible and len(user.stage.captions) == 4
+    assert panel.alarm.visible and len(user.stage.captions) == 1 + len(slice_widgets())
     assert "do not trust" in user.node("Label").GetName()
     user.go_to(panel.fit)
     user.gui.click(user.gui.row(fits, 1))

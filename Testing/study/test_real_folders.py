@@ -43,7 +43,7 @@ def test_dicom_folders_get_lasting_neutral_ids_and_leak_no_name(blobs, tmp_path)
         "sources.json"
     ]
     assert PATIENT not in said + " ".join(map(str, files))
-    assert str(tmp_path) not in (folder / "report.html").read_text()
+    assert str(tmp_path) not in (folder / "report.html").read_text("utf-8")
     write_dicom(blob(5)[0], scans / "A newcomer")
     by_id = {subject.id: subject.path for subject in Study.create(folder, scans).subjects}
     assert (by_id["dicom_005"].name, by_id["dicom_002"].parts[-3]) == ("A newcomer", f"{PATIENT} 1")
