@@ -14,7 +14,7 @@ from build import SHARED
 
 
 def main(chosen: list[str], studies: Path) -> int:
-    hippocampi, vertebrae = (studies / name / "study" for name in ("hippocampus-8", "vertebrae-1"))
+    hippocampi, vertebrae = (studies / name / name for name in ("hippocampus-8", "vertebrae-1"))
     labels = [SHARED / "data" / name / "labels" for name in ("hippocampus", "vertebrae")]
     benchmarks = {
         "features": ["--keep", studies],

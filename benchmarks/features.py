@@ -37,7 +37,7 @@ def show(
 def measure(name: str, folder: Path) -> None:
     folder.mkdir(parents=True)
     labels, given = cohort(name, 64, folder / "scans")
-    home = folder / "study"
+    home = folder / name
     study, outline = (
         ssmkit.Study.create(home, folder / "scans"),
         {s: labels / f"{s}.nii.gz" for s in given},
