@@ -1,6 +1,7 @@
 """Where the voxels of an image lie."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Self
 
@@ -27,7 +28,7 @@ class Grid:
     def origin(self) -> Array:
         return self.to_world[:3, 3]
 
-    @property
+    @cached_property
     def spacing_mm(self) -> Array:
         return np.asarray(np.linalg.norm(self.to_world[:3, :3], axis=0))
 

@@ -18,7 +18,7 @@ class Image:
     voxels: Array
     to_world: Array
 
-    @property
+    @cached_property
     def grid(self) -> Grid:
         return Grid(self.voxels.shape, self.to_world)
 

@@ -13,6 +13,7 @@ from ssmkit.geometry.transform import Transform
 
 SAMPLES_PER_KNOT = 1.5
 INVERSE_STEPS = 8
+INVERSE_KNOTS = 0.02  # how closely the inverse is found, in knot spacings
 
 
 def mean_transform(transforms: Sequence[Transform], centres: Sequence[Array]) -> Transform:
@@ -51,7 +52,10 @@ class Recentring:
         grid = Grid.covering(lattice.centre, lattice.extent_mm - 2 * knot, knot / SAMPLES_PER_KNOT)
         sources = targets = apply_affine(inverse, grid.points().reshape(3, -1).T)
         for _ in range(INVERSE_STEPS):
-            sources = sources + 0.7 * (targets - sources - mean.spline.at(sources))
+            misses = targets - sources - mean.spline.at(sources)
+            sources = sources + 0.7 * misses
+            if np.abs(misses).max() < INVERSE_KNOTS * knot:
+                break
         return cls(inverse, lattice, grid, sources)
 
     def __call__(self, transform: Transform) -> Transform:

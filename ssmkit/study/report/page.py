@@ -1,6 +1,7 @@
 """Gathers what the report shows, and fills in its template."""
 
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -12,8 +13,6 @@ from ssmkit.io.meshes import read_mesh
 from ssmkit.io.models import read_model
 from ssmkit.shape.effects import person_of
 from ssmkit.study.quality import Status, verdicts
-from ssmkit.study.report.modes import COLOURS, draw_modes
-from ssmkit.study.report.plots import draw_plots
 from ssmkit.study.report.privacy import plain_reason, without_files
 from ssmkit.study.report.sheet import strips
 from ssmkit.study.report.slices import three_planes
@@ -32,7 +31,10 @@ def page(state: State, runner: Runner) -> str:
         replace(row, reason=plain_reason(row.reason), note=without_files(row.note, names))
         for row in verdicts(state)
     ]
-    pictures = strips(state, runner, [r.subject for r in rows if r.status is not Status.FAILED])
+    with ThreadPoolExecutor(1) as beside:  # while the workers draw the subjects
+        of_model = beside.submit(_of_model, state)
+        shown = [row.subject for row in rows if row.status is not Status.FAILED]
+        pictures = strips(state, runner, shown)
     mean, surface = read_image(layout.mean), read_mesh(layout.surface)
     environment = Environment(
         loader=PackageLoader(__package__, "templates"),
@@ -55,11 +57,15 @@ def page(state: State, runner: Runner) -> str:
         mean=jpeg(three_planes(mean, surface, None, MEAN_PIXELS)),
         spacing_mm=mean.grid.spacing_mm.min(),
         vertex_count=len(surface.vertices),
-        **_of_model(state),
+        **of_model.result(),
     )
 
 
 def _of_model(state: State) -> dict[str, Any]:
+    # Loading matplotlib takes as long as drawing.
+    from ssmkit.study.report.modes import COLOURS, draw_modes
+    from ssmkit.study.report.plots import draw_plots
+
     if not state.layout.model.exists():
         return {"model": None, "modes": []}
     model, columns = read_model(state.layout.model), {s.id: s.columns for s in state.subjects}
