@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from cohorts import blob
-from ssmkit import Image, InputError, Subject, write_image
+from cohorts import SHARED, blob, needs_shared
+from ssmkit import Image, InputError, Subject, read_image, write_image
 from ssmkit.fitting.model import ParticleModel
 from ssmkit.geometry.arrays import affine_matrix, apply_affine
 from ssmkit.geometry.solids import signed_distances_mm
@@ -93,6 +93,16 @@ def test_a_strange_scan_is_flagged_and_not_confident(particle_model, fit, change
     strange = particle_model.fit(scan.with_voxels(change(scan.voxels)))
     assert strange.warning
     assert strange.sd_normal_mm.min() > 3 * np.median(fit.sd_normal_mm)
+
+
+@needs_shared
+def test_a_flipped_scan_is_flagged_with_its_axis_though_it_looks_passable():
+    data = SHARED / "data/hippocampus"
+    *scans, last = sorted((data / "images").iterdir())[:7]
+    model, scan = ParticleModel.train(scans, data / "labels"), read_image(last).reoriented()
+    assert not model.fit(scan).warning
+    for axis, words in enumerate(("left to right. Mirror", "front to back", "top to bottom")):
+        assert words in model.fit(scan.with_voxels(np.flip(scan.voxels, axis))).warning
 
 
 @pytest.mark.parametrize("distance_mm", [0.6, 6.0])

@@ -17,10 +17,14 @@ KERNEL_SHARE = 0.5  # of a cloud's spread comes from the kernels about its sampl
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """`transform` takes the normalised space to the patient's."""
+    """`transform` takes the normalised space to the patient's.
+
+    `better_flip` names the flip, if any, after which the scan would have matched clearly better.
+    """
 
     posterior: Posterior
     transform: Transform
+    better_flip: str = ""
 
     @cached_property
     def means(self) -> Array:

@@ -1,6 +1,6 @@
 """A trained model, and how it is fitted to a scan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,9 +18,13 @@ from ssmkit.inference.posterior import Posterior, Scheme
 from ssmkit.inference.shape import PointShape
 from ssmkit.inference.signs import Signs
 from ssmkit.inference.validation import Validation
+from ssmkit.registration.flips import FLIPS, advice, flipped
 
 LEAST_SLIDING = 0.7  # of the spread across the surface; a point that is far off is off sideways too
 DOUBTED_SD = 4.0  # times the usual: the least that any point of a doubted scan is given
+# In log mismatch. A flipped hippocampus is 0.5 or more above its own, and few sound ones 0.3 above
+# the usual, so only such scans pay for three more fits.
+FLIP_GAIN = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,23 @@ class Model:
     def estimate(
         self, scan: Image, landmarks: Array | None, scheme: Scheme = Scheme.PARTICLES
     ) -> Estimate:
+        """`scan` is stored in LPS order."""
+        estimate = self._estimate(scan, landmarks, scheme)
+        clearly_less = Signs.of(estimate).mismatch - FLIP_GAIN
+        if landmarks is not None or clearly_less <= self.calibration.usual_mismatch:
+            return estimate
+        others = [Signs.of(self._estimate(other)).mismatch for other in flipped(scan)]
+        if min(others) > min(clearly_less, self.validation.most_mismatch):
+            return estimate
+        return replace(estimate, better_flip=FLIPS[int(np.argmin(others))])
+
+    def warning(self, estimate: Estimate, signs: Signs) -> str:
+        """Why a fit should not be trusted, or nothing."""
+        return advice(estimate.better_flip) or self.validation.warning(signs)
+
+    def _estimate(
+        self, scan: Image, landmarks: Array | None = None, scheme: Scheme = Scheme.PARTICLES
+    ) -> Estimate:
         frame, transform = self.shape.frame, self.normaliser.transform(scan, landmarks)
         step_mm = self.appearance.step_mm
         seen = patches(scan, transform, frame.template.vertices, frame.vertex_normals, step_mm)
@@ -63,7 +84,7 @@ class Model:
 
     def calibrated(self, estimate: Estimate, grid: Grid) -> Fit:
         signs = Signs.of(estimate)
-        normal, warning = self.calibration.sd_normal_mm(signs), self.validation.warning(signs)
+        normal, warning = self.calibration.sd_normal_mm(signs), self.warning(estimate, signs)
         tangential = self.sliding * estimate.spreads_mm(estimate.normals)[:, 1]
         spreads = np.c_[normal, np.maximum(tangential, LEAST_SLIDING * normal)]
         if warning:

@@ -146,7 +146,7 @@ def _lesson(
 def _trial(model: Model, example: Example) -> Trial:
     estimate = model.estimate(example.scan(), example.landmarks)
     trial = Trial.of(estimate, example.outline, example.person)
-    if warning := model.validation.warning(trial.signs):
+    if warning := model.warning(estimate, trial.signs):
         raise InputError(warning)
     return trial
 

@@ -3,7 +3,7 @@
 An upside-down vertebra can be bent into a passable match, so a poor match alone does not show it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -25,12 +25,22 @@ def suspects(mismatches: Mapping[str, float]) -> list[str]:
     return [name for name, mismatch in mismatches.items() if mismatch + MISMATCH_FLOOR > most]
 
 
+def advice(flip: str) -> str:
+    """What to tell a user of a scan that is better after `flip`; nothing if there is none."""
+    remedy = "Mirror it if it is of the other side" if flip == FLIPS[0] else "Check its orientation"
+    return flip and f"The scan matches the others better when flipped {flip}. {remedy}."
+
+
+def flipped(scan: Image) -> Iterator[Image]:
+    """`scan`, stored in LPS order, after each of `FLIPS`."""
+    return (scan.with_voxels(np.flip(scan.voxels, axis).copy()) for axis in range(len(FLIPS)))
+
+
 def better_flip(fixed: Reference, scan: Image, metric: Metric) -> str:
     """The one of `FLIPS` after which `scan`, stored in LPS order, matches clearly better, or ""."""
     scan, shrink = normalised(scan), fixed.shrinks[:2][-1]
     level, mismatches = centre_weighted(fixed.at(shrink)), []
-    for axes in ((), (0,), (1,), (2,)):
-        moving = Pyramid(scan.with_voxels(np.flip(scan.voxels, axes).copy()))
+    for moving in map(Pyramid, (scan, *flipped(scan))):
         transform = register_whole(fixed, moving, metric, shrink)
         mismatches.append(overall_mismatch(level, moving, transform, metric) + MISMATCH_FLOOR / 2)
     best = int(np.argmin(mismatches[1:]))

@@ -16,7 +16,7 @@ from ssmkit.io.images import read_image, read_mask
 from ssmkit.io.meshes import read_mesh
 from ssmkit.io.polydata import write_mesh
 from ssmkit.io.transforms import read_transform, write_transform
-from ssmkit.registration.flips import FLIPS, better_flip
+from ssmkit.registration.flips import advice, better_flip
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference
 from ssmkit.registration.mismatch import local_mismatch
@@ -139,9 +139,7 @@ def process(
 
 
 def find_fault(folder: Path, key: str, metric: str, subject: Subject) -> str:
-    flip = better_flip(_template(folder, key).reference, subject.matched(), Metric(metric))
-    remedy = "Mirror it if it is of the other side" if flip == FLIPS[0] else "Check its orientation"
-    return flip and f"The scan matches the others better when flipped {flip}. {remedy}."
+    return advice(better_flip(_template(folder, key).reference, subject.matched(), Metric(metric)))
 
 
 def _working(subject: Subject, matched: Image) -> tuple[Pyramid, Array]:
