@@ -11,8 +11,7 @@ from ssmkit.geometry.image import Image
 
 EXTENT_MM = np.array([84, 90, 48])
 PITCH_MM = 27  # from one vertebra to the next
-MODE_NAMES = ("spinous process length", "transverse process span", "body height")
-MODE_SD_MM = np.array([4.0, 2.6, 0.9])
+MODE_SD_MM = np.array([4.0, 2.6, 0.9])  # spinous length, transverse span, body height
 TILT_RADIANS = 0.14
 SOFT_HU, MARROW_HU, CORTEX_HU, NOISE_HU = -20, 220, 750, 30
 
