@@ -146,3 +146,12 @@ def test_the_subset_is_even_and_larger_ones_extend_it():
     assert tree.query(points)[0].max() <= tree.query(points[chosen], 2)[0][:, 1].min()
     assert np.array_equal(spread(points, 200)[:100], chosen)
     assert len(set(spread(points[:3].repeat(3, axis=0), 8))) == 8
+
+
+def test_decimal_commas_become_points_unless_they_may_mark_thousands(copy, tmp_path):
+    scores = ("-0,5", "1,250", "\N{MINUS SIGN}2", "007", "")
+    for subject, score in zip(copy.subjects, scores, strict=True):
+        copy.change_subject(subject.id, columns={**subject.columns, "z": score, "count": "1,250"})
+    rows = rows_of(export(copy, "csv", tmp_path / "out", columns=["z", "count"]).path)
+    assert [row["z"] for row in rows] == ["-0.5", "1.250", "-2", "007", "NA"]
+    assert {row["count"] for row in rows} == {"1,250"}

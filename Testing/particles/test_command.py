@@ -72,3 +72,13 @@ def test_the_ellipsoids_are_modelled_as_well_as_by_shapeworks(tmp_path):
     score = json.loads(subprocess.check_output(scorer))
     assert score["compactness_1"] >= 0.994 and score["generalization_5"] <= 0.038
     assert score["specificity_5"] <= 0.228 and score["gap_p99"] <= 1.05 * 2.083
+
+
+def test_joined_labels_and_an_earlier_runs_particles_are_named(balls, tmp_path):
+    place_particles(balls, 20, tmp_path / "out", jobs=1)
+    (balls / "r5.vtp").unlink()
+    label = blob(0)[1]
+    halves = label.voxels * (1 + (np.arange(label.voxels.shape[2]) > 12))
+    write_image(label.with_voxels(halves.astype("u1")), balls / "bean.nrrd")
+    said = run("particles", balls, "--count", 20, "--out", tmp_path / "out", "--jobs", 1).stdout
+    assert "In bean.nrrd they are: 1, 2." in said and "to the new ones: r5." in said

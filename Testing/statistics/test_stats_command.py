@@ -5,6 +5,7 @@ from cohorts import run
 from ssmkit.errors import InputError
 from ssmkit.io.meshes import read_mesh
 from ssmkit.io.tables import read_table
+from ssmkit.shape.effects import shape_effect
 from ssmkit.study.columns import add_columns
 from ssmkit.study.scores import write_scores
 from ssmkit.study.state import State
@@ -74,3 +75,20 @@ def test_scores_come_with_true_sizes_and_are_written_once(study):
     written = path.stat().st_ino
     write_scores(state)
     assert path.stat().st_ino == written
+
+
+def test_results_replace_earlier_ones_and_no_file_of_the_users(study, tmp_path):
+    cohort = table(tmp_path, "id,age\ns0,20\ns1,31\ns2,38\ns3,47\ns4,60\n")
+    question = "stats", study.layout.folder, "--effect", "age", "--table", cohort, "--out", tmp_path
+    (mine := tmp_path / "summary.csv").write_text("mine")
+    assert run(*question).returncode == 2 and mine.read_text() == "mine"
+    mine.unlink()
+    assert [run(*question).returncode for _ in range(2)] == [0, 0]
+
+
+def test_python_may_give_numbers_as_cells_and_one_covariate_as_a_name(study):
+    cells = {f"s{k}": {"age": 20.5 + k * k, "dose": k**3} for k in range(5)}
+    effect = shape_effect(study.model(), cells, "age", "dose")
+    assert [covariate.name for covariate in effect.covariates] == ["dose"]
+    cells["s2"]["age"] = None
+    assert shape_effect(study.model(), cells, "age").left_out == {"s2": "no age"}

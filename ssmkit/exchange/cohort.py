@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from ssmkit.errors import InputError
 from ssmkit.exchange.spread import spread
@@ -13,7 +14,7 @@ from ssmkit.io.models import read_model
 from ssmkit.shape.effects import cell
 from ssmkit.shape.model import ShapeModel
 from ssmkit.shape.procrustes import superimposing
-from ssmkit.shape.variables import NUMBER, folded, is_missing
+from ssmkit.shape.variables import NUMBER, folded, has_decimal_commas, is_missing
 from ssmkit.study.build import Standing, standings
 from ssmkit.study.layout import Layout
 from ssmkit.study.quality import verdicts
@@ -52,13 +53,23 @@ class Cohort:
         return {heading: NO_VALUE if is_missing(t) else t for heading, t in texts.items()}
 
     def table_cells(self, subject: Subject) -> list[str | Decimal]:
-        """A signed number goes as a number, since as text it would be guarded like a formula."""
-        return [
-            Decimal(text)
-            if text[0] in "+-" and "," not in text and NUMBER.fullmatch(text)
-            else text
-            for text in self.cells(subject).values()
-        ]
+        """Numbers get a decimal point, and no guard against formulas before their sign."""
+        cells: list[str | Decimal] = []
+        for heading, text in self.cells(subject).items():
+            number = folded(text)
+            if heading in self._with_decimal_commas:
+                number = number.replace(",", ".")
+            is_number = NUMBER.fullmatch(number) and "," not in number
+            cells.append(Decimal(number) if is_number and not number.isdigit() else text)
+        return cells
+
+    @cached_property
+    def _with_decimal_commas(self) -> set[str]:
+        return {
+            heading
+            for heading in self.headings
+            if has_decimal_commas([folded(cell(s.columns, heading)) for s in self.subjects])
+        }
 
 
 def finished_cohort(state: State, columns: Sequence[str] | None, points: int) -> Cohort:

@@ -7,7 +7,7 @@ from ssmkit.exchange.destination import Destination
 from ssmkit.exchange.plan import Plan
 from ssmkit.geometry.arrays import apply_affine
 from ssmkit.io.legacy_vtk import write_legacy_mesh
-from ssmkit.io.particles import write_particles
+from ssmkit.io.particles import LOCAL, WORLD, write_particles
 from ssmkit.io.shapeworks import project_row, write_project
 from ssmkit.study.subject import Subject
 
@@ -35,8 +35,8 @@ def plan_shapeworks(cohort: Cohort, place: Destination) -> Plan:
     names = {
         s.id: (
             plan.add(f"{place.prefix}meshes/{s.id}.vtk", write_mesh, s),
-            plan.add(f"{place.prefix}particles/{s.id}_local.particles", write_local, s),
-            plan.add(f"{place.prefix}particles/{s.id}_world.particles", write_world, s),
+            plan.add(f"{place.prefix}particles/{s.id}{LOCAL}", write_local, s),
+            plan.add(f"{place.prefix}particles/{s.id}{WORLD}", write_world, s),
         )
         for s in cohort.subjects
     }

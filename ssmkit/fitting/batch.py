@@ -7,17 +7,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ssmkit.errors import InputError
+from ssmkit.fitting.cropping import around_point, has_only_point, require_point_inside
 from ssmkit.fitting.pairs import Landmarks, Points, landmarks_of, on_cohort_side
+from ssmkit.fitting.sources import SOURCES, record_sources
 from ssmkit.geometry.transform import Transform
 from ssmkit.inference.fit import Fit
 from ssmkit.inference.model import Model
+from ssmkit.inference.normalisation import ByRegistration
 from ssmkit.inference.posterior import Scheme
 from ssmkit.io.fits import ENDING, SUMMARY_ENDING, SUMMARY_HEADINGS, read_fit, summary, write_fit
-from ssmkit.io.images import read_grid
+from ssmkit.io.images import is_series, read_grid
 from ssmkit.io.tables import write_table
 from ssmkit.study.runner import Runner
 from ssmkit.study.subject import Subject
+from ssmkit.study.tasks import UNCROPPED
 
 TABLE = "fits.csv"
 
@@ -32,6 +38,10 @@ class Batch:
 
 
 def fit_subject(model: Model, subject: Subject, landmarks: Points | None, scheme: Scheme) -> Fit:
+    if has_only_point(subject) and isinstance(model.normaliser, ByRegistration):
+        fit = fit_subject(model, around_point(subject, model.normaliser), landmarks, scheme)
+        require_point_inside(subject, fit.surface)
+        return fit
     estimate = model.estimate(subject.matched(), on_cohort_side(subject, landmarks), scheme)
     own_side = Transform(subject.reflection @ estimate.transform.affine, estimate.transform.spline)
     return model.calibrated(replace(estimate, transform=own_side), read_grid(subject.path))
@@ -46,29 +56,41 @@ def fit_batch(
     runner: Runner,
 ) -> Batch:
     out.mkdir(parents=True, exist_ok=True)
+    record_sources(subjects, out)
+    if any(is_series(subject.path) for subject in subjects):
+        runner.monitor.message(f"{out / SOURCES} says which DICOM folder each id stands for.")
     paths = {subject.id: out / f"{subject.id}{ENDING}" for subject in subjects}
     tasks = {s.id: partial(_saved, model, s, paths[s.id], landmarks, scheme) for s in subjects}
     runner.expect(len(tasks))
     fits, warnings = {}, {}
-    for name, row in runner.each("Fitting", 1, tasks):
-        fits[name] = paths[name]
-        if row["corrections"]:
-            runner.monitor.message(f"Kept {name} as it was, because it has been corrected.")
-        if row["warning"]:
-            warnings[name] = row["warning"]
-            runner.monitor.message(f"Do not trust the fit of {name}. {row['warning']}")
-    write_summaries(out, runner.failures)
+    try:
+        for name, (row, remark) in runner.each("Fitting", 1, tasks):
+            fits[name] = paths[name]
+            if remark:
+                runner.monitor.message(remark)
+            if row["warning"]:
+                warnings[name] = row["warning"]
+                runner.monitor.message(f"Do not trust the fit of {name}. {row['warning']}")
+    finally:  # or a cancelled batch would leave the volumes of fits that it has replaced
+        write_summaries(out, runner.failures)
     return Batch(fits, warnings, runner.failures)
 
 
 def _saved(
     model: Model, subject: Subject, path: Path, landmarks: Landmarks | None, scheme: Scheme
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], str]:
+    """The fit's summary, and anything else that the user should be told."""
     if path.exists() and (earlier := _earlier(path)).holds:
-        return summary(earlier)
+        return summary(earlier), f"Kept {subject.id} as it was, because it has been corrected."
     fit = fit_subject(model, subject, landmarks_of(subject.id, landmarks), scheme)
     write_fit(fit, path)
-    return summary(fit)
+    sizes = np.ptp(fit.grid.corners, axis=0) / model.normaliser.domain.extent_mm
+    if sizes.max() > UNCROPPED and not (subject.box or subject.point or landmarks):
+        return summary(fit), (
+            f"{subject.id} is much larger than the training scans, and only its centre was "
+            "searched. Crop it, or give it a point in a cohort table."
+        )
+    return summary(fit), ""
 
 
 def _earlier(path: Path) -> Fit:

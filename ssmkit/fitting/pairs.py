@@ -1,6 +1,6 @@
 """Pairs scans with their surfaces and landmarks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ssmkit.errors import InputError
+from ssmkit.fitting.cropping import around_surface, has_only_point
 from ssmkit.geometry.arrays import Array, apply_affine
 from ssmkit.inference.examples import Example, Outline
 from ssmkit.inference.normalisation import require_spread
-from ssmkit.io.images import image_name, read_mask
+from ssmkit.io.fits import is_by_product
+from ssmkit.io.images import image_name, is_series, read_mask
 from ssmkit.io.landmarks import find_landmarks, read_landmarks
 from ssmkit.study.cohort import Images, checked_cohort, find_subjects
 from ssmkit.study.study import Study
@@ -44,13 +46,24 @@ class Pair:
                 f"The surface {self.surface.name} lies outside the scan {subject.path.name}. "
                 "Check that they belong together, and that a mesh in RAS is marked as such."
             )
+        if has_only_point(subject) and landmarks is None:
+            subject = around_surface(subject, outline.smooth)
+            grid = subject.scan().grid
         sided = Outline(*map(subject.on_cohort_side, (outline.smooth, outline.exact)))
         points = on_cohort_side(subject, landmarks_of(subject.id, landmarks))
         return Example(subject.matched, sided, subject.person, points), grid.spacing_mm.min()
 
 
-def subjects_of(images: Images | Study) -> list[Subject]:
-    return images.subjects if isinstance(images, Study) else checked_cohort(find_subjects(images))
+def subjects_of(
+    images: Images | Study, tell: Callable[[str], None] = lambda text: None
+) -> list[Subject]:
+    if isinstance(images, Study):
+        return images.subjects
+    found = find_subjects(images, tell=tell)
+    scans = [subject for subject in found if not is_by_product(subject.path)]
+    if found and not scans:
+        raise InputError("These images are the labels of earlier fits. Give the scans.")
+    return checked_cohort(scans)
 
 
 def study_pairs(study: Study) -> list[Pair]:
@@ -68,9 +81,12 @@ def matched_pairs(subjects: Sequence[Subject], surfaces: Surfaces, complete: boo
     missing = [subject.id for subject in subjects if subject.id not in files]
     if missing and (complete or len(missing) == len(subjects)):
         more = f" and {len(missing) - MOST_NAMED} more" if len(missing) > MOST_NAMED else ""
+        is_dicom = any(is_series(s.path) for s in subjects if s.id not in files)
         raise InputError(
             f"There is no surface for {', '.join(missing[:MOST_NAMED])}{more}. Give each scan a "
             "mesh or label image of the same name, or leave the scan out."
+            + " A cohort table can give each DICOM folder its surface's name as an id."
+            * is_dicom
         )
     return [Pair(s, Path(files[s.id]).expanduser()) for s in subjects if s.id in files]
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
@@ -153,6 +154,18 @@ def read_labels(path: Path | str) -> Labels:
 
 def read_mask(path: Path | str, segments: Sequence[str] = ()) -> Image:
     return read_labels(path).mask(segments)
+
+
+def tell_of_several_labels(paths: Iterable[Path], tell: Callable[[str], None]) -> None:
+    """Names the first of these surfaces that is a label image with more than one label."""
+    for path in filter(image_name, paths):
+        with suppress(InputError, OSError):  # told when the file is used
+            if len(names := read_labels(path).names) > 1:
+                tell(
+                    f"All the labels in a file are taken together. In {path.name} they are: "
+                    f"{', '.join(names)}. To use fewer, save those in files of their own."
+                )
+                return
 
 
 def write_image(image: Image, path: Path | str) -> None:

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-from vtkmodules.vtkCommonCore import vtkOutputWindow
+from vtkmodules.vtkCommonCore import vtkCommand, vtkOutputWindow
 from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 from ssmkit.errors import InputError
@@ -52,7 +52,7 @@ def _read(path: Path) -> vtkPolyData:
     reader.SetFileName(str(path))
     # VTK 9.5 tells of a legacy file that ends too soon only by a warning that has no sender.
     window = vtkOutputWindow.GetInstance()
-    tag = window.AddObserver("WarningEvent", lambda *event: errors.append(event))
+    tag = window.AddObserver(vtkCommand.WarningEvent, lambda *event: errors.append(event))
     reader.Update()
     window.RemoveObserver(tag)
     return vtkPolyData() if errors else reader.GetOutput()

@@ -7,6 +7,8 @@ import numpy as np
 from ssmkit.geometry.arrays import Array
 from ssmkit.io.files import replacing
 
+LOCAL, WORLD = "_local.particles", "_world.particles"
+
 
 def write_particles(points: Array, path: Path | str) -> None:
     with replacing(path) as partial:

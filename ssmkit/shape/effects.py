@@ -51,12 +51,13 @@ class Effect:
         return self.test.p_corrected <= ALPHA
 
 
-def cell(columns: Mapping[str, str], name: str) -> str:
+def cell(columns: Mapping[str, object], name: str) -> str:
     """A subject's text in a column, whatever the case and spaces of its heading."""
-    return next((text for key, text in columns.items() if folded(key) == folded(name)), "")
+    found = next((text for key, text in columns.items() if folded(key) == folded(name)), None)
+    return "" if found is None else str(found)
 
 
-def person_of(subject: str, columns: Mapping[str, str]) -> str:
+def person_of(subject: str, columns: Mapping[str, object]) -> str:
     """The same for all of one person's scans. A scan with no person is its own."""
     person = cell(columns, PERSON)
     return f"scan {subject}" if is_missing(person) else f"person {folded(person)}"
@@ -64,7 +65,7 @@ def person_of(subject: str, columns: Mapping[str, str]) -> str:
 
 def shape_effect(
     model: ShapeModel,
-    table: Mapping[str, Mapping[str, str]],
+    table: Mapping[str, Mapping[str, object]],
     effect: str,
     covariates: Sequence[str] = (),
     *,
@@ -79,6 +80,7 @@ def shape_effect(
     """
     if model.variances.sum() < model.total_variance * (1 - 1e-9) or not model.mode_count:
         raise InputError("Statistics need the whole model of shapes that differ.")
+    covariates = [covariates] if isinstance(covariates, str) else covariates
     names, kinds = [effect, *covariates], kinds or {}
     _require_columns(table, names, list(kinds))
     lacking = {
@@ -132,7 +134,7 @@ def _informative(variable: Variable, persons: list[str], comparison: Comparison)
 
 
 def _require_columns(
-    table: Mapping[str, Mapping[str, str]], names: list[str], declared: list[str]
+    table: Mapping[str, Mapping[str, object]], names: list[str], declared: list[str]
 ) -> None:
     headings = {folded(heading): heading for row in table.values() for heading in row}
     for name in names + declared:

@@ -32,6 +32,11 @@ def is_missing(cell: str) -> bool:
     return folded(cell) in MISSING
 
 
+def has_decimal_commas(texts: Sequence[str]) -> bool:
+    """Beside 980 or 2.5, the cell 1,250 may be over a thousand. Beside 1,25 it cannot be."""
+    return any("," in t and NUMBER.fullmatch(t) and not THOUSANDS.fullmatch(t) for t in texts)
+
+
 @dataclass(frozen=True, eq=False)
 class Variable:
     """`values` (N,) are numbers or, if there are `groups`, indices of those."""
@@ -74,8 +79,7 @@ class Variable:
 
 def _numbers(name: str, texts: list[str], kind: Kind | None) -> Array:
     commas = [text for text in texts if "," in text]
-    # Beside 980 or 2.5, the cell 1,250 may be over a thousand. Beside 1,25 it cannot be.
-    if commas and all(map(THOUSANDS.fullmatch, commas)) and kind is not Kind.GROUPS:
+    if commas and not has_decimal_commas(texts) and kind is not Kind.GROUPS:
         raise InputError(
             f'In the column "{name}", the comma of "{commas[0]}" may mark decimals or thousands. '
             "Write the numbers with a decimal point and no thousands mark."

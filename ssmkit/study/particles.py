@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ssmkit.io.images import image_name
-from ssmkit.io.particles import write_particles
+from ssmkit.io.fits import is_by_product
+from ssmkit.io.images import image_name, tell_of_several_labels
+from ssmkit.io.particles import LOCAL, WORLD, write_particles
 from ssmkit.particles.correspondence import Particles, correspond, require_enough
 from ssmkit.study.progress import Monitor
 from ssmkit.study.surfaces import find_surfaces, read_surface
@@ -34,11 +35,15 @@ def place_particles(
     monitor: Monitor | None = None,
 ) -> Placement:
     """Saves `<id>_local.particles` and `<id>_world.particles` in `out`, and removes nothing."""
-    paths, out = find_surfaces(surfaces), Path(out).expanduser()
+    paths = {
+        name: path for name, path in find_surfaces(surfaces).items() if not is_by_product(path)
+    }
+    out = Path(out).expanduser()
     require_enough(len(paths), count)
     out.mkdir(parents=True, exist_ok=True)  # fails now, and not after the work
     reading = READING_SHARES[any(map(image_name, paths.values()))]
     with running(jobs, None, monitor, paths.values()) as runner:
+        tell_of_several_labels(paths.values(), runner.monitor.message)
         runner.expect(1)
         tasks = {name: partial(read_surface, path) for name, path in paths.items()}
         meshes = dict(runner.each("Surfaces", reading / len(tasks), tasks))
@@ -50,6 +55,12 @@ def place_particles(
 
     found = correspond([*meshes.values()], count, aligned=aligned, scaling=scaling, progress=report)
     for name, local, world in zip(meshes, found.local, found.world, strict=True):
-        write_particles(local, out / f"{name}_local.particles")
-        write_particles(world, out / f"{name}_world.particles")
+        write_particles(local, out / f"{name}{LOCAL}")
+        write_particles(world, out / f"{name}{WORLD}")
+    saved = {path.name.removesuffix(WORLD) for path in out.glob(f"[!.]*{WORLD}")}
+    if earlier := sorted(saved - meshes.keys()):
+        runner.monitor.message(
+            f"{out} also holds earlier particles, which do not correspond to the new ones: "
+            f"{', '.join(earlier)}. Delete them before you use the folder as one set."
+        )
     return Placement(tuple(meshes), found, runner.failures)

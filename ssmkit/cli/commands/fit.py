@@ -14,7 +14,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("images", metavar="IMAGE", nargs="+", type=path, help="files, folders, or a cohort.csv")
     add("--out", metavar="DIR", type=path, required=True, help="the folder for the results")
     add("--landmarks", metavar="DIR", type=path, help="<id>.mrk.json or <id>.fcsv, as in training")
-    add("--mirror", action="store_true", help="all the scans are of the other side than the model")
+    add("--mirror", action="store_true", help="the model is of the other side than the cohort")
     add(
         "--scheme",
         choices=("particles", "mixtures"),
@@ -29,10 +29,21 @@ def run(options: Namespace, monitor: Monitor) -> int:
     from ssmkit.fitting.batch import TABLE
     from ssmkit.fitting.model import ParticleModel
     from ssmkit.fitting.pairs import subjects_of
+    from ssmkit.study.cohort_table import side_of
 
-    model, subjects = ParticleModel.load(options.model), subjects_of(options.images)
+    model = ParticleModel.load(options.model)
+    subjects = [
+        replace(subject, mirrored=subject.mirrored != options.mirror)
+        for subject in subjects_of(options.images, monitor.message)
+    ]
+    if sided := next(filter(side_of, subjects), None):
+        side = "left" if (side_of(sided) == "left") != sided.mirrored else "right"
+        monitor.message(
+            f"The model is taken to be of the {side} side. If it is not, run this again "
+            f"{'without' if options.mirror else 'with'} --mirror."
+        )
     batch = model.fit_all(
-        [replace(subject, mirrored=True) for subject in subjects] if options.mirror else subjects,
+        subjects,
         options.out,
         landmarks=options.landmarks,
         scheme=options.scheme,

@@ -38,6 +38,10 @@ def run(options: Namespace, monitor: Monitor) -> int:
 
     if both := set(options.groups) & set(options.numbers):
         raise InputError(f"{min(both)} is given as --groups and as --numbers. Choose one.")
+    if options.out and not (options.out / "effect.vtp").exists():
+        for name in ("summary.csv", "summary.txt", "vertices.csv"):
+            if (options.out / name).exists():
+                raise InputError(f"{options.out / name} would be lost. Choose another folder.")
     kinds = {name: kind for kind in Kind for name in getattr(options, kind)}
     layout = Study.open(options.folder).layout
     with locked(layout):

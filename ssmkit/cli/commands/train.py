@@ -28,13 +28,22 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, monitor: Monitor) -> int:
     from ssmkit.fitting.model import ParticleModel
+    from ssmkit.fitting.pairs import subjects_of
+    from ssmkit.io.images import tell_of_several_labels
     from ssmkit.study.study import Study
+    from ssmkit.study.surfaces import find_surfaces
 
     if options.surfaces is None and (options.images or options.recalibrate):
         raise InputError("Give --surfaces too: a folder of meshes or label images.")
     if options.recalibrate and options.points:
         raise InputError("Recalibrating keeps the model's points. Leave --points out.")
-    images = options.images or Study.open(options.study)
+    images = (
+        subjects_of(options.images, monitor.message)
+        if options.images
+        else Study.open(options.study)
+    )
+    if options.surfaces:
+        tell_of_several_labels(find_surfaces(options.surfaces).values(), monitor.message)
     skipped: dict[str, str] = {}
     given = {
         "landmarks": options.landmarks,
