@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
-from viewer.hosting import CENTRE, RADIUS_MM, show_ball
+from viewer.hosting import CENTRE, RADIUS_MM, octahedron, show_ball
 
 from driving import CONTROL, MIDDLE, RIGHT, gui_fixture, slicer
+from ssmkit.scene.models import add_model
 from ssmkit.scene.slices import plane_of
+from ssmkit.scene.views import look_at
 
 gui = gui_fixture()
 
@@ -103,3 +105,16 @@ def test_a_view_renders_once_for_many_changes_and_never_when_idle_or_paused(gui,
     gui.settle()
     window.RemoveObserver(tag)
     assert renders == [1]
+
+
+@pytest.mark.parametrize("name", ["Red", "3D"])
+def test_vtks_debugging_keys_leave_the_picture_alone(gui, scan, name):
+    add_model(octahedron(), "Octahedron")
+    look_at(octahedron().vertices)
+    view = gui.view(name)
+    gui.move(view)
+    before = gui.pixels(view)
+    for key in "3WP":  # stereo, wireframe, and a box around what is picked
+        gui.key(view, key)
+        view.forceRender()
+        assert np.array_equal(gui.pixels(view), before), key

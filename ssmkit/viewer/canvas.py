@@ -137,9 +137,8 @@ class Canvas(qt.QWidget):  # type: ignore[misc]
         self._interactor.InvokeEvent("LeaveEvent")
 
     def keyPressEvent(self, event: Any) -> None:
+        # No CharEvent: VTK would take it for a debugging key, such as 3 for stereo.
         self._sendKey("KeyPressEvent", event)
-        if event.text():
-            self._sendKey("CharEvent", event)
 
     def keyReleaseEvent(self, event: Any) -> None:
         self._sendKey("KeyReleaseEvent", event)
