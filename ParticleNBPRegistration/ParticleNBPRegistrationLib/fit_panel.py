@@ -16,6 +16,7 @@ from ParticleNBPRegistrationLib.stage import Stage
 from ssmkit.scene.controls import confirmed, delay, fill, row
 from ssmkit.scene.folder_row import FolderRow, folder_to_use
 from ssmkit.scene.markups import points_of
+from ssmkit.scene.owned_nodes import users_scans
 from ssmkit.scene.views import show_volume
 
 
@@ -23,7 +24,8 @@ class FitPanel(FitterPanel):
     def __init__(self, number: int, stage: Stage) -> None:
         FitterPanel.__init__(self, number, _("Fit"), stage)
         self._names: list[str] = []
-        self.volumes = self.choice(_("Scan"), _("A volume of the scene"), self._onVolume)
+        self._chosen: Any = None  # the volume to which the controls were last set
+        self.volumes = self.choice(_("Scan"), _("A volume of the scene"), self.refresh)
         tip = _("Needed if the scan shows much more than the training scans did")
         self.boxed = self.checkBox(_("Crop with a box"), tip, self._onBoxed)
         tip = _("For the left one when the model is of the right, or the reverse")
@@ -39,10 +41,13 @@ class FitPanel(FitterPanel):
         self.folder = FolderRow(self, _("Results are kept in"), tip, self.logic.setResultsFolder)
         headings = _("Fit"), _("Volume (ml)"), _("State")
         self.fits = Listing(headings, _("Click a fit to check it"), self._onChosen)
+        header = self.fits.view.horizontalHeader()
+        header.setSectionResizeMode(qt.QHeaderView.ResizeToContents)
+        header.setSectionResizeMode(0, qt.QHeaderView.Stretch)  # it says whose fit each is
         self.column.addWidget(self.fits.view)
         tip = _("It holds each fit's surface and label image, and all the volumes in fits.csv")
         self.opener = self.button(_("Open the results' folder"), tip, self._onOpenFolder)
-        self._follower = delay(0, self._followVolumes)  # a new node has no name or voxels yet
+        self._follower = delay(0, self.refresh)  # a new node has no name or voxels yet
         self._tags: list[int] = []
 
     @property
@@ -52,6 +57,7 @@ class FitPanel(FitterPanel):
     def select(self, volume: Any) -> None:
         self._listVolumes()
         self.volumes.setCurrentIndex(self.volumes.findData(volume.GetID()))
+        self.refresh()
 
     def refresh(self) -> None:
         logic = self.logic
@@ -75,7 +81,7 @@ class FitPanel(FitterPanel):
         scene = slicer.mrmlScene
         events = scene.NodeAddedEvent, scene.NodeRemovedEvent
         self._tags = [scene.AddObserver(e, lambda *_: self._follower.start()) for e in events]
-        self._listVolumes()
+        self.refresh()
         self._showVolume()
 
     def exit(self) -> None:
@@ -91,28 +97,22 @@ class FitPanel(FitterPanel):
         return markOf(self.volume, LANDMARKS) if self.logic.landmarkCount else None
 
     def _listVolumes(self) -> None:
-        fill(self.volumes, [(node.GetName(), node.GetID()) for node in self.logic.sceneVolumes()])
-
-    def _followVolumes(self) -> None:
         """Slicer shows a scan that has just been loaded, so that is the one to fit."""
-        new = [v for v in self.logic.sceneVolumes() if self.volumes.findData(v.GetID()) < 0]
-        before = self.volume
-        self._listVolumes()
+        scans = users_scans()
+        new = [scan for scan in scans if self.volumes.findData(scan.GetID()) < 0]
+        fill(self.volumes, [(scan.GetName(), scan.GetID()) for scan in scans])
         if new:
-            self.select(new[-1])
-        if self.volume is not before:
-            self._onVolume()
-        self.refresh()
-
-    def _onVolume(self) -> None:
-        self.mirror.setChecked(False)  # it was said of another scan
-        self._showVolume()
+            self.volumes.setCurrentIndex(scans.index(new[-1]))
+        if self.volume is not self._chosen:
+            self._chosen = self.volume
+            self.mirror.setChecked(False)  # it was said of another scan
+            if self.entered:
+                self._showVolume()
 
     def _showVolume(self) -> None:
         if self.volume:
             show_volume(self.volume)
         scan_marks.showMarksOf(self.volume)
-        self.refresh()
 
     def _listFits(self) -> None:
         self.fits.view.hide()

@@ -22,6 +22,7 @@ class Listing:
         view.setEditTriggers(qt.QAbstractItemView.NoEditTriggers)
         view.setSelectionBehavior(qt.QAbstractItemView.SelectRows)
         view.setSelectionMode(qt.QAbstractItemView.SingleSelection)
+        view.setWordWrap(False)  # or a name that is too long would vanish whole
         view.horizontalHeader().setSectionResizeMode(qt.QHeaderView.Stretch)
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)

@@ -6,7 +6,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import slicer
 from numpy.typing import ArrayLike
 from slicer.i18n import tr as _
 
@@ -159,12 +158,6 @@ class ParticleNBPRegistrationLogic(WorkingLogic[Task]):
         self.results = Results(folder)
         self._remember("")
         self.changed.emit()
-
-    def sceneVolumes(self) -> list[Any]:
-        """Without label maps, and without the copy under the fit on show."""
-        volumes = slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
-        grey = (node for node in volumes if not node.IsA("vtkMRMLLabelMapVolumeNode"))
-        return [n for n in grey if n not in self.display.nodes and not n.GetHideFromEditors()]
 
     def fitVolume(
         self, volume: Any, *, box: Any = None, landmarks: Any = None, mirror: bool = False

@@ -43,6 +43,7 @@ class MainPanel(Form):
         logic.modelOpened.connect(lambda: self.steps.open(self.model))
         logic.fitOpened.connect(self._onFitOpened)
         logic.finished.connect(self._onFinished)
+        self.stage.displaced.connect(lambda: self.steps.open(self.fit))
         logic.troubled.connect(self.warn)
         self.steps.open(self.model)
         logic.followScene()

@@ -7,9 +7,11 @@ from ParticleNBPRegistrationLib.fit_nodes import SCAN
 from ParticleNBPRegistrationLib.logic import ParticleNBPRegistrationLogic
 from ParticleNBPRegistrationLib.open_fit import OpenFit
 from ssmkit.scene.captions import Caption
+from ssmkit.scene.event import Event
 from ssmkit.scene.layouts import PLANES, PLOT, THREE_D, BorrowedLayout, slice_view, split
 from ssmkit.scene.plots import Plot
 from ssmkit.scene.put_away import PutAway
+from ssmkit.scene.scan_watch import ScanWatch
 from ssmkit.scene.slices import frame_slices
 from ssmkit.scene.views import look_at, show_volume, shows, slice_widgets, three_d_view, view_of
 
@@ -32,6 +34,8 @@ class Stage:
         self.captions: list[Caption] = []
         self._others = PutAway()
         self._framed: OpenFit | None = None
+        self.displaced: Event[[]] = Event()  # the fit's scan, by another volume
+        self._watch = ScanWatch(lambda: self.nodes.get(SCAN), self.displaced.emit)
 
     def enter(self) -> None:
         self._others.hideOthers(self.logic.getParameterNode())
@@ -56,12 +60,14 @@ class Stage:
         self.logic.display.setVisible(True, self.banded)
         self.endClouds()
         self.clouds = Clouds(self.nodes, opened.fit, self.look)
+        self._watch.input.start()
         if opened.fit.warning:
             views = [three_d_view(), *map(view_of, slice_widgets())]
             self.captions = [Caption(view, _("DO NOT TRUST THIS FIT")) for view in views]
 
     def endClouds(self) -> None:
         """The fit's own nodes stay on show. Their names and the legend carry any warning."""
+        self._watch.input.stop()
         self.setBare(False)
         while self.captions:
             self.captions.pop().remove()

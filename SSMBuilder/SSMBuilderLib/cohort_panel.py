@@ -13,6 +13,7 @@ from ssmkit.errors import InputError
 from ssmkit.io.images import EXTENSIONS
 from ssmkit.scene.controls import confirmed, row, show_text, silenced, ticked
 from ssmkit.scene.folder_row import folder_to_use
+from ssmkit.scene.owned_nodes import users_scans
 from ssmkit.study.build import Standing
 
 IMAGE_FILES = " ".join(f"*{ending}" for ending in EXTENSIONS)
@@ -169,7 +170,7 @@ class CohortPanel(BuilderPanel):
             self._showSomething()
 
     def _scene(self) -> None:
-        volumes = self.logic.sceneVolumes()
+        volumes = users_scans()
         if not volumes:
             raise InputError(_("No other volumes are loaded. Load the scans first."))
         question = _(

@@ -11,7 +11,7 @@ from ssmkit.geometry.mesh import Mesh
 from ssmkit.io.images import read_image
 from ssmkit.scene.models import add_model
 from ssmkit.scene.owned_nodes import OwnedNodes
-from ssmkit.scene.views import look_at, show_volume
+from ssmkit.scene.views import look_at, show_volume, slice_widgets
 from ssmkit.scene.volumes import add_volume
 from ssmkit.study.subject import Subject
 
@@ -65,6 +65,8 @@ class Display:
 
     def showScan(self, subject: Subject, views: Sequence[str] = ()) -> Image:
         self.nodes.remove(SCAN)
+        for widget in slice_widgets(views):  # no other image may pass for an unreadable scan
+            widget.mrmlSliceCompositeNode().SetBackgroundVolumeID(None)
         scan = read_image(subject.path)
         show_volume(pin(self.nodes.put(SCAN, add_volume(scan, subject.id))), views)
         return scan

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import slicer
 from slicer.i18n import tr as _
 
 from SSMBuilderLib.display import MEAN, MESH, MODEL, OUTLINE, Display
@@ -142,16 +141,6 @@ class SSMBuilderLogic(WorkingLogic[Task]):
         """Folders, files or cohort tables."""
         self.idleStudy().add_subjects(images)
         self.refresh()
-
-    def sceneVolumes(self) -> list[Any]:
-        """The scans that the user has loaded."""
-        return [
-            node
-            for node in slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
-            if not node.IsA("vtkMRMLLabelMapVolumeNode")
-            and not node.GetHideFromEditors()
-            and node not in self.display.nodes
-        ]
 
     def addVolume(self, node: Any) -> str:
         """Copy a volume into the study, where the views show it. Gives its neutral id."""

@@ -50,6 +50,7 @@ class OutlineEditor:
         self._replaced, self._segmentId = False, ""
         self._timer = delay(SAVE_AFTER_MS, onEdited)
         self._addNode(self._savedMask)
+        self.node.SetDisplayVisibility(False)  # the views may hold another module's scan
 
     @property
     def drawing(self) -> Drawing:

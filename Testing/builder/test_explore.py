@@ -219,3 +219,16 @@ def test_every_control_has_a_tooltip(user, finished, step):
     kinds = qt.QPushButton, qt.QCheckBox, qt.QToolButton, qt.QComboBox, qt.QSlider, qt.QSpinBox
     controls = [control for kind in kinds for control in panel.step.findChildren(kind)]
     assert len(controls) > 8 and all(control.toolTip for control in controls)
+
+
+def test_a_scene_that_was_saved_while_exploring_reopens_with_slices_to_draw_on(
+    user, study, tmp_path
+):
+    user.open(study)
+    user.go_to(user.panel.explore)
+    for entry in ("Save scene...", "Open scene..."):
+        with user.gui.answering(tmp_path / "scene.mrb"):
+            user.gui.menu("File", entry)
+    user.gui.wait_until(lambda: user.logic.study)
+    user.go_to(user.outline)
+    assert user.gui.view("Red").visible

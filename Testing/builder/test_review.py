@@ -247,3 +247,32 @@ def test_another_study_or_a_closed_scene_leaves_nothing_behind(user, finished, s
     assert user.gui.layouts.layout == layout and not node_names("Markups") + node_names("Table")
     user.go_to(panel)
     assert "Start a new study" in (panel.obstacle if step == "review" else panel.summary).text
+
+
+def test_a_surface_is_not_judged_on_a_volume_that_was_loaded_meanwhile(user, study, blobs):
+    user.open(study)
+    user.review("s1")
+    with user.gui.answering(blobs / "scans/s2.nrrd"):
+        user.gui.menu("File", "Add volume...")
+    user.gui.wait_until(lambda: "needs the views" in user.notices(), timeout_s=5)
+    layer = user.gui.layouts.sliceWidget("Red").sliceLogic().GetBackgroundLayer()
+    assert layer.GetVolumeNode().GetName() == user.panel.review.reviewer.subject == "s1"
+
+
+def test_no_other_image_stands_in_for_a_scan_that_cannot_be_read(user, spoilt):
+    user.open(spoilt)
+    user.review("broken")
+    user.go_to(user.outline)
+    user.go_to(user.panel.review)
+    assert "cannot be read" in user.notices()
+    assert not user.gui.layouts.sliceWidget("Red").mrmlSliceCompositeNode().GetBackgroundVolumeID()
+
+
+def test_a_hidden_outline_comes_back_to_be_dragged(user, study):
+    user.open(study)
+    user.review("s1")
+    user.strike("O")
+    look = user.logic.display.nodes.get("Mesh").GetDisplayNode()
+    assert not look.GetVisibility2D()
+    user.press("Fix by dragging")
+    assert look.GetVisibility2D()

@@ -9,6 +9,7 @@ from viewer.hosting import run_script
 from ssmkit.io.fits import read_fit
 from ssmkit.scene.models import mesh_of
 from ssmkit.scene.segments import mask_of, segment_names, set_mask
+from ssmkit.scene.views import shows
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -124,3 +125,59 @@ def test_the_self_test_passes(user):
     test.delayDisplay = (said := []).append
     test.runTest()
     assert said[-1] == "Test passed"
+
+
+NEXT_DAY = """
+import sys
+from pathlib import Path
+from driving import open_window
+gui = open_window()
+with gui.answering(Path(sys.argv[1])):
+    gui.menu("File", "Open scene...")
+logic = gui.module("ParticleNBPRegistration").logic
+gui.wait_until(lambda: logic.display.nodes.get("PlotChart"))
+print(len(logic.fit.holds), gui.view("Plot").visible)
+"""
+
+
+def test_a_scene_that_was_saved_while_checking_opens_in_a_new_session(checker, tmp_path):
+    gui = checker.gui
+    checker.drag_chosen(1)
+    save_and_close(gui, tmp_path / "scene.mrb")
+    assert run_script(NEXT_DAY, tmp_path / "scene.mrb").split() == ["1", "True"]
+
+
+def test_the_next_scan_is_never_shown_under_the_last_ones_fit(checker, blobs):
+    gui, step = checker.gui, checker.panel.fit
+    for name in ("s1", "s2"):
+        with gui.answering(blobs / f"scans/{name}.nrrd"):
+            gui.menu("File", "Add volume...")
+        gui.wait_until(step.step.isExpanded, timeout_s=5)
+        assert not checker.node("Surface").GetDisplayVisibility()
+        assert step.volumes.currentText == name and not step.mirror.checked
+        checker.press("Other side")
+        checker.go_to(checker.check)
+        assert shows(gui.layouts.sliceWidget("Red"), checker.node("Scan"))
+    slicer.mrmlScene.RemoveNode(step.volume)
+    checker.go_to(step)
+    assert step.volumes.currentText == "s1" and not step.mirror.checked
+
+
+def test_the_list_of_fits_has_room_to_say_whose_each_is(checker):
+    checker.go_to(checker.panel.fit)
+    view = checker.panel.fit.fits.view
+    assert view.columnWidth(0) > view.fontMetrics().horizontalAdvance("scan_001: hippocampus_001")
+
+
+def test_neither_module_offers_or_shows_the_others_nodes(checker, study):
+    gui = checker.gui
+    builder = gui.module("SSMBuilder")
+    builder.openStudy(str(study.layout.folder))
+    gui.click(builder.panel.cohort.step.header)
+    checker.press("Scene...")
+    assert "No other volumes" in builder.panel.cohort.notice.text
+    gui.module("ParticleNBPRegistration")
+    checker.go_to(checker.panel.fit)
+    assert not checker.panel.fit.volumes.count
+    builder.logic.openStudy(study.layout.folder)  # as a loaded scene, or a finished job, does
+    assert not builder.logic.outline.node.GetDisplayVisibility()

@@ -10,6 +10,8 @@ PLANES = {"Red": "Axial", "Green": "Coronal", "Yellow": "Sagittal"}
 THREE_D = '<view class="vtkMRMLViewNode" singletontag="1"/>'
 PLOT = '<view class="vtkMRMLPlotViewNode" singletontag="PlotView1"/>'
 
+_own_numbers: set[int] = set()
+
 
 def slice_view(name: str) -> str:
     """ "Red", "Green" or "Yellow". With a "+" after it, a second one that moves independently."""
@@ -57,6 +59,15 @@ class BorrowedLayout:
             slicer.app.layoutManager().setLayout(before)
 
 
+def leave_saved_layout() -> None:
+    """A scene that was saved in a borrowed layout keeps its number, which nobody will give back,
+    and which a new session does not even know."""
+    if manager := slicer.app.layoutManager():
+        node = manager.layoutLogic().GetLayoutNode()
+        if manager.layout in _own_numbers or not node.IsLayoutDescription(manager.layout):
+            manager.setLayout(node.SlicerLayoutFourUpView)
+
+
 def _number(description: int | str) -> int:
     if not isinstance(description, str):
         return description
@@ -64,4 +75,5 @@ def _number(description: int | str) -> int:
     node = slicer.app.layoutManager().layoutLogic().GetLayoutNode()
     if not node.IsLayoutDescription(number):
         node.AddLayoutDescription(number, description)
+    _own_numbers.add(number)
     return number

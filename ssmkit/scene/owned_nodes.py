@@ -39,10 +39,30 @@ class OwnedNodes:
 
     def strays(self) -> list[Any]:
         """Nodes that a saved scene, or this module before it was reloaded, has left."""
-        node = self._parameters()
-        roles = map(node.GetNthNodeReferenceRole, range(node.GetNumberOfNodeReferenceRoles()))
-        found = [node.GetNodeReference(role) for role in roles if role.startswith(PREFIX)]
-        return [stray for stray in found if stray is not None and stray not in self]
+        return [node for node in _owned_by(self._parameters()) if node not in self]
+
+
+def owned_by_modules(apart_from: Any = None) -> list[Any]:
+    """The nodes of all the extension's modules, but for those of one parameter node."""
+    modules = slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode")
+    return [node for module in modules if module is not apart_from for node in _owned_by(module)]
+
+
+def users_scans() -> list[Any]:
+    """The volumes that the user has loaded: no label maps, and nothing that a module shows."""
+    owned = owned_by_modules()
+    return [
+        node
+        for node in slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
+        if not (node.IsA("vtkMRMLLabelMapVolumeNode") or node.GetHideFromEditors() or node in owned)
+    ]
+
+
+def _owned_by(parameters: Any) -> list[Any]:
+    count = parameters.GetNumberOfNodeReferenceRoles()
+    roles = map(parameters.GetNthNodeReferenceRole, range(count))
+    found = [parameters.GetNodeReference(role) for role in roles if role.startswith(PREFIX)]
+    return [node for node in found if node is not None]
 
 
 def discard(node: Any) -> None:

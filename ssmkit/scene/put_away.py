@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import slicer
-
-from ssmkit.scene.owned_nodes import OwnedNodes
+from ssmkit.scene.owned_nodes import owned_by_modules
 
 
 class PutAway:
@@ -12,16 +10,11 @@ class PutAway:
         self._hidden: list[Any] = []
 
     def hideOthers(self, ownParameters: Any) -> None:
-        for parameters in slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode"):
-            for node in _owned_by(parameters) if parameters is not ownParameters else ():
-                if node.IsA("vtkMRMLDisplayableNode") and node.GetDisplayVisibility():
-                    node.SetDisplayVisibility(False)
-                    self._hidden.append(node)
+        for node in owned_by_modules(apart_from=ownParameters):
+            if node.IsA("vtkMRMLDisplayableNode") and node.GetDisplayVisibility():
+                node.SetDisplayVisibility(False)
+                self._hidden.append(node)
 
     def restore(self) -> None:
         while self._hidden:
             self._hidden.pop().SetDisplayVisibility(True)
-
-
-def _owned_by(parameters: Any) -> list[Any]:
-    return OwnedNodes(lambda: parameters).strays()

@@ -15,6 +15,7 @@ from ssmkit.scene.controls import delay
 from ssmkit.scene.event import Event
 from ssmkit.scene.form import Action, sentence
 from ssmkit.scene.jobs import JobRunner, Result
+from ssmkit.scene.layouts import leave_saved_layout
 from ssmkit.study.pool import default_jobs
 from ssmkit.study.progress import Progress
 
@@ -45,9 +46,10 @@ class WorkingLogic(ScriptedLoadableModuleLogic, Generic[AnyTask]):  # type: igno
         scene = slicer.mrmlScene
         self._tags = [
             scene.AddObserver(scene.StartCloseEvent, lambda *_: self._onClosing()),
-            scene.AddObserver(scene.EndImportEvent, lambda *_: self._follower.start()),
+            scene.AddObserver(scene.EndImportEvent, lambda *_: self._onLoaded()),
         ]
         slicer.app.connect("aboutToQuit()", self.abandon)
+        leave_saved_layout()
 
     def followScene(self) -> None:
         """Take up what a loaded scene names."""
@@ -118,6 +120,10 @@ class WorkingLogic(ScriptedLoadableModuleLogic, Generic[AnyTask]):  # type: igno
             self._error = result.error or trouble
             self.changed.emit()
             self.finished.emit(task, result)
+
+    def _onLoaded(self) -> None:
+        leave_saved_layout()
+        self._follower.start()
 
     def _onClosing(self) -> None:
         self.abandon()

@@ -3,6 +3,7 @@
 import slicer
 from slicer.i18n import tr as _
 
+from SSMBuilderLib.display import SCAN
 from SSMBuilderLib.follower import Follower
 from SSMBuilderLib.logic import SSMBuilderLogic, Task
 from SSMBuilderLib.panel import ViewingPanel
@@ -18,6 +19,7 @@ from ssmkit.scene.controls import show_text
 from ssmkit.scene.form import Part
 from ssmkit.scene.layouts import PLOT, THREE_D, slice_view, split
 from ssmkit.scene.progress_row import ProgressRow
+from ssmkit.scene.scan_watch import ScanWatch
 from ssmkit.scene.views import three_d_view
 from ssmkit.study.build import Standing
 from ssmkit.study.settings import Stage
@@ -35,6 +37,7 @@ class ReviewPanel(ViewingPanel):
         self.follower, self.reviewer = follower, Reviewer(logic, follower)
         self.view, self.report = ReviewView(self.reviewer), ReportOpener(follower)
         self._caption: Caption | None = None  # there is one while the views are the review's
+        self._watch = ScanWatch(lambda: logic.display.nodes.get(SCAN), self._onDisplaced)
         self.obstacle = self.label()
         self.subjects = SubjectPanel(self.column, self.view, self._onFix)
         self.fix = FixPanel(self.column, self.view, self._layout, self._arrange)
@@ -115,9 +118,11 @@ class ReviewPanel(ViewingPanel):
         self.subjects.tolerate(self.view.showSubject)
         self._drawPlot()
         self.fix.resume()
+        self._watch.input.start()
 
     def _release(self) -> None:
         if self._caption:
+            self._watch.input.stop()
             self._caption.remove()
             self._caption = None
             self.fix.suspend()
@@ -155,6 +160,11 @@ class ReviewPanel(ViewingPanel):
         if self._caption:
             self.subjects.tolerate(self.view.showSubject)
             self.refresh()
+
+    def _onDisplaced(self) -> None:
+        self._release()
+        self.refresh()
+        self.subjects.say(_("The review needs the views. Close this step to see another volume."))
 
     def _onRemade(self, isNew: bool) -> None:
         if self._caption and not self.fix.tool:

@@ -22,7 +22,7 @@ class SubjectPanel(Part):
     def __init__(self, column: Any, view: ReviewView, onFix: Callable[[bool], None]) -> None:
         Part.__init__(self, column)
         reviewer = self.reviewer = view.reviewer
-        self.view = view
+        self.view, self._onFix = view, onFix
         # These come first, so that no text of changing length moves them under the mouse.
         self.back, self.onward, self.accepter, self.excluder = self.buttons(
             (_("Back (P)"), _("The previous subject"), lambda: self._step(-1)),
@@ -49,12 +49,12 @@ class SubjectPanel(Part):
             (
                 _("Fix by landmarks"),
                 _("For a surface in the wrong place: show where a few points belong"),
-                lambda: onFix(True),
+                lambda: self._onFix(True),
             ),
             (
                 _("Fix by dragging"),
                 _("For a surface that is off here and there: drag it onto the edge"),
-                lambda: onFix(False),
+                self._onDrag,
             ),
             (_("Undo fix"), _("Redo this subject without its last fix"), reviewer.undoFix),
         )
@@ -149,6 +149,11 @@ class SubjectPanel(Part):
         if pins := reviewer.review.pins:
             lines.append(_("Points that you fixed: {count}.").format(count=len(pins)))
         return " ".join(lines)
+
+    def _onDrag(self) -> None:
+        self.outlined.setChecked(True)  # a fix has no control that would bring it back
+        self._restyle()
+        self._onFix(False)
 
     def _onSelected(self) -> None:
         for name in self.table.selected():
