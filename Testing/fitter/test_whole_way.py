@@ -6,6 +6,7 @@ from fitter.checking import names_in_scene, qt, slicer
 from cohorts import blob, off_label, write_blobs
 from ssmkit import Image, write_image
 from ssmkit.geometry.arrays import affine_matrix, nearest_rotation
+from ssmkit.inference.posterior import HELD_SD_MM
 from ssmkit.io.fits import read_fit
 from ssmkit.io.point_lists import write_point_list
 from ssmkit.io.tables import read_table
@@ -51,9 +52,10 @@ def test_training_fitting_picking_and_correcting_an_oblique_scan(user, study, ca
     assert np.allclose(to_lps(table), logic.fit.points)
 
     before, camera = logic.fit, gui.view("3D").cameraNode()
-    point = int(
-        np.argmin(np.linalg.norm(before.points - to_lps(np.array(camera.GetPosition())), axis=1))
-    )
+    distances = np.linalg.norm(before.points - to_lps(np.array(camera.GetPosition())), axis=1)
+    # A neighbour that is as sure as a held point already has no room to tighten.
+    distances[before.edges[(before.sd_normal_mm[before.edges] <= HELD_SD_MM).any(axis=1)]] = np.inf
+    point = int(distances.argmin())
     gui.click(gui.at("3D", before.points[point]))
     assert user.check.point == point
     place = user.drag_chosen(1.5)
