@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from build import SHARED, cohort, scored
+from build import SHARED, cohort, scores
 
 import ssmkit
 from ssmkit.geometry.arrays import apply_affine
@@ -19,6 +19,7 @@ from ssmkit.segmentation.accuracy import distances_mm
 sys.path.append(str(Path(__file__).resolve().parents[1] / "Testing"))
 from saving import WAYS
 
+CLICKS, MISSED_MM = 5, 2.0
 LEVELS = {"T12": 19, "L1": 20, "L2": 21, "L3": 22, "L4": 23, "L5": 24}
 
 
@@ -43,9 +44,9 @@ def resaved(clean: ssmkit.Study, folder: Path, labels: Path, given: list[str]) -
     print(f"  saved in other ways: {np.mean(moves):.3f} mm on average, at most {max(moves):.3f}")
 
 
-def clicked(study: ssmkit.Study, labels: Path, given: list[str]) -> None:
+def clicked(study: ssmkit.Study, labels: Path, given: list[str], seed: int) -> None:
     """Each vertebra of the whole spines, from a random point of its label."""
-    rng, subjects = np.random.default_rng(0), []
+    rng, subjects = np.random.default_rng(seed), []
     for subject in study.subjects:
         person, level = subject.id.split("_")
         scan = SHARED / f"data/vertebrae/scans/sub-{person}_ct.nii.gz"
@@ -53,10 +54,16 @@ def clicked(study: ssmkit.Study, labels: Path, given: list[str]) -> None:
             label = read_mask(str(scan).replace("_ct", "_seg-vert_msk"), [str(LEVELS[level])])
             point = apply_affine(label.to_world, rng.choice(np.argwhere(label.voxels)))
             subjects.append(ssmkit.Subject(subject.id, scan, point=tuple(point)))
-    others = [s.id for s in study.subjects if s.id not in {subject.id for subject in subjects}]
-    print(f"  cropped: {scored(study.layout.folder / 'meshes', labels, others)}")
     ssmkit.Study.create(study.layout.folder, subjects).build()
-    print(f"  uncropped, one point each: {scored(study.layout.folder / 'meshes', labels, given)}")
+    rows = map(str.split, scores(study.layout.folder / "meshes", labels, given)[:-2])
+    errors = {row[0]: float(row[2]) for row in rows}
+    missed = [v for v in study.verdicts() if errors[v.subject] > MISSED_MM]
+    found = [error for error in errors.values() if error <= MISSED_MM]
+    print(
+        f"  uncropped, one point each: {len(found)} found, at {np.mean(found):.3f} mm; "
+        f"{len(missed)} missed, {sum(not v.in_model for v in missed)} of them held back",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":
@@ -67,4 +74,5 @@ if __name__ == "__main__":
             clean = built(Path(scratch, "clean"), Path(scratch, "scans"), labels, given)
             resaved(clean, Path(scratch), labels, given)
             if name == "vertebrae-1":
-                clicked(clean, labels, given)
+                for seed in range(CLICKS):
+                    clicked(clean, labels, given, seed)

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine
+from ssmkit.geometry.image import Image
 from ssmkit.registration.descent import minimize
 from ssmkit.registration.level import Level, Pyramid, Reference
 from ssmkit.registration.pins import NO_PINS, Pins
@@ -115,6 +116,19 @@ def centre_weighted(level: Level) -> Level:
     return Level(level.image, level.weights * (x[:, None, None] * y[:, None] * z))
 
 
+def rotation_scores(
+    values: Array, offsets: Array, scan: Image, pivot: Array, metric: Metric
+) -> tuple[Array, Array]:
+    """Rotations, and how well `scan` matches `values` at `offsets` (3, n) turned about `pivot`."""
+    rotations = _rotations()
+    turned = rotations.transpose(1, 0, 2).astype(np.float32) @ offsets
+    seen = scan.at(turned + pivot.astype(np.float32)[:, None, None])
+    seen -= seen.mean(axis=1, keepdims=True)
+    scores = seen @ values / (np.linalg.norm(seen, axis=1) + 1e-9)
+    # NMI is chosen for images whose contrast may be reversed.
+    return rotations, np.abs(scores) if metric is Metric.NMI else scores
+
+
 def _starts(fixed: Reference, moving: Pyramid, target: Array, metric: Metric) -> list[Array]:
     """No rotation, and the distinct rotations about the centres that correlate best."""
     level = fixed.at(fixed.shrinks[0])
@@ -123,13 +137,8 @@ def _starts(fixed: Reference, moving: Pyramid, target: Array, metric: Metric) ->
     spread = np.random.default_rng(0).normal(size=(3, 3 * SEARCH_POINTS)) * CENTRE_SIGMA
     offsets = spread[:, (np.abs(spread) < 0.5).all(axis=0)][:, :SEARCH_POINTS]
     offsets = (offsets * fixed.grid.extent_mm[:, None]).astype(np.float32)
-    rotations = _rotations()
-    turned = rotations.transpose(1, 0, 2).astype(np.float32) @ offsets
-    values = scan.at(turned + target.astype(np.float32)[:, None, None])
-    values -= values.mean(axis=1, keepdims=True)
-    scores = values @ image.at(offsets + centre[:, None]) / (np.linalg.norm(values, axis=1) + 1e-9)
-    if metric is Metric.NMI:  # which is chosen for images whose contrast may be reversed
-        scores = np.abs(scores)
+    values = image.at(offsets + centre[:, None])
+    rotations, scores = rotation_scores(values, offsets, scan, target, metric)
     chosen = [np.eye(3)]
     near = 1 + 2 * np.cos(np.radians(DISTINCT_DEGREES))
     while len(chosen) < CANDIDATES:

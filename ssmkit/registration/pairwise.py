@@ -1,25 +1,30 @@
 """One image to another: as a whole, or with all attention on one structure."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
-import numpy as np
-
 from ssmkit.geometry.arrays import Array, affine_matrix, apply_affine, nearest_rotation
+from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.transform import Transform
 from ssmkit.registration.affine import align, descend
 from ssmkit.registration.deformable import deform
+from ssmkit.registration.holding import holding, poses_about
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import MOST_SCAN_VOXELS, Pyramid, Reference
 from ssmkit.registration.pins import NO_PINS, Pins
 from ssmkit.registration.similarity import Metric
 
 EVALUATIONS = 15  # a level; accuracy stops improving here
-PLACES_TRIED = 8
-THICK_SIGMA = 3.0  # voxels; a person clicks in the bulk of a structure, not at a tip
 FOCUS_SIGMA = 1.3  # voxels: attention reaches about twice this far beyond the outline
 FOCUS_MARGIN = 5  # voxels
+UNCROPPED = 2.2  # times the fixed image's extent
+
+
+def is_uncropped(scan: Grid, fixed: Grid) -> bool:
+    """A whole spine has a vertebra near its centre too, and nothing says that it is the one."""
+    return bool((scan.extent_mm > UNCROPPED * fixed.extent_mm).any())
 
 
 def register(fixed: Image, moving: Image, metric: Metric | str = Metric.CORRELATION) -> Transform:
@@ -59,20 +64,6 @@ class Focus:
         return cls(whole, near)
 
 
-def _holding(point: Array, focus: Focus, moving: Pyramid, metric: Metric) -> list[Array]:
-    """Poses that put `point` in the structure, found by trying it for each of its thick parts."""
-    weights = focus.near.image.with_voxels(focus.near.weights)
-    thickness = weights.smoothed(THICK_SIGMA * focus.near.spacing_mm, 2 * focus.near.spacing_mm)
-    places, depths = thickness.grid.points().reshape(3, -1).T, thickness.voxels.ravel()
-    distances, poses = np.full(len(places), np.linalg.norm(focus.near.grid.extent_mm)), []
-    for _ in range(PLACES_TRIED):
-        place = places[(depths**2 * distances).argmax()]
-        distances = np.minimum(distances, np.linalg.norm(places - place, axis=1))
-        poses.append(align(focus.whole, moving, metric, point + focus.whole.grid.centre - place))
-    reached = [weights.at(apply_affine(np.linalg.inv(pose), point)[:, None])[0] for pose in poses]
-    return [pose for pose, weight in zip(poses, reached, strict=True) if weight >= max(reached) / 2]
-
-
 def register_near(
     focus: Focus, moving: Pyramid, metric: Metric, pins: Pins = NO_PINS, inside: Array | None = None
 ) -> Transform:
@@ -85,7 +76,7 @@ def register_near(
     poses = (
         [align(focus.whole, moving, metric)]
         if inside is None
-        else _holding(inside, focus, moving, metric)
+        else poses_about(inside, focus.near, focus.whole.shrinks[0], moving, metric)
     )
     if pins:
         shift = (pins.moving - pins.fixed).mean(axis=0)
@@ -97,6 +88,8 @@ def register_near(
         rotation, target = nearest_rotation(pose[:3, :3]), apply_affine(pose, centre)
         start = affine_matrix(rotation, target - rotation @ centre)
         results.append(descend(levels[0], moving, start, target, metric, pins))
+    if inside is not None and not pins:  # pins may be there to overrule the point
+        results = list(compress(results, holding(inside, focus.near, [r[0] for r in results])))
     transform = Transform.from_affine(min(results, key=lambda r: r[1])[0], focus.near.grid)
     for level in levels:
         transform = deform(level, moving, transform, EVALUATIONS, metric, pins)
