@@ -73,11 +73,12 @@ class MainPanel(Form):
             alarm = text.format(name=logic.opened.entry.id, why=fit.warning)
         show_text(self.alarm, alarm)
         caveat = _(
-            "This model was checked against a study's own surfaces, and not against a person's "
+            "The model was checked against a study's own surfaces, and not against a person's "
             "outlines, so true errors will be larger than it says. Recalibrate it under Train a "
             "model."
         )
-        show_text(self.caveat, caveat * bool(logic.model and logic.model.validation.against_study))
+        judged = fit or (logic.model and logic.model.validation)
+        show_text(self.caveat, caveat * bool(judged and judged.against_study))
         for panel in self.panels:
             panel.refresh()
 

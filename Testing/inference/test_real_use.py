@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,15 +13,18 @@ from ssmkit import (
     CancelledError,
     Image,
     InputError,
+    Mesh,
     Monitor,
+    ParticleModel,
     Subject,
     place_particles,
     read_fit,
     read_image,
+    write_fit,
     write_image,
 )
-from ssmkit.fitting.cropping import require_point_inside
 from ssmkit.fitting.pairs import Pair
+from ssmkit.io.images import read_labels
 from ssmkit.io.tables import read_table
 from ssmkit.study.subject import MIRROR
 
@@ -59,13 +63,13 @@ def test_a_point_chooses_the_structure_that_is_fitted(particle_model, tmp_path, 
     fit = particle_model.fit(Subject("row", path, mirrored=mirrored, point=point))
     assert off_label(fit.surface, label) < 0.5 and not fit.warning
     assert fit.label().grid.matches(read_image(path).grid)
-    with pytest.raises(InputError, match="mm outside the structure"):
-        require_point_inside(Subject("row", path, point=point + np.array([0, 0, 24])), fit.surface)
+    next_one = Subject("row", path, point=point + np.array([0, 0, 24]))
+    assert "mm outside the structure" in next_one.missed_by(fit.surface)
 
 
-def test_an_uncropped_scan_without_a_point_is_named(particle_model, tmp_path):
-    particle_model.fit_all(spine(tmp_path)[0], tmp_path / "fits", jobs=1, monitor=(m := Listener()))
-    assert "row is much larger" in m.heard
+def test_an_uncropped_scan_without_a_point_is_flagged(particle_model, tmp_path):
+    batch = particle_model.fit_all(spine(tmp_path)[0], tmp_path / "fits", jobs=1)
+    assert "much larger" in batch.warnings["row"]
 
 
 def test_training_crops_a_scan_with_a_point_to_its_surface(tmp_path):
@@ -145,3 +149,26 @@ def test_training_says_which_labels_it_joins_and_how_to_pair_dicom(pairs, tmp_pa
     result = run("train", tmp_path / "m.npz", "--images", tmp_path / "dicom", "--surfaces", labels)
     assert "In s3.nrrd they are: 1, 2." in result.stdout
     assert result.returncode == 2 and "A cohort table can give" in result.stderr
+
+
+def test_one_of_several_labels_can_be_chosen(pairs, tmp_path):
+    for path in sorted((pairs / "labels").iterdir()):
+        label = read_labels(path).mask()
+        values = label.voxels * 7
+        values[2:9, 2:9, 2:9] = 3
+        write_image(label.with_voxels(values), tmp_path / "labels" / path.name)
+    scans, labels, model = pairs / "scans", tmp_path / "labels", tmp_path / "model.npz"
+    run("train", model, "--images", scans, "--surfaces", labels, "--segment", 7)
+    assert off_label(ParticleModel.load(model).fit(blob(20)[0]).surface, blob(20)[1]) < 0.5
+    run("particles", labels, "--count", 32, "--segment", 7, "--out", tmp_path / "out")
+    points = np.loadtxt(tmp_path / "out/s0_local.particles")
+    assert off_label(Mesh(points, np.zeros((0, 3), int)), blob(0)[1]) < 0.5
+
+
+def test_a_fit_remembers_that_only_a_study_calibrated_it(particle_model, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    validation = replace(particle_model.validation, against_study=True)
+    write_fit(replace(particle_model, validation=validation).fit(blob(20)[0]), "~/a.fit.npz")
+    assert read_fit("~/a.fit.npz").against_study
+    assert "too sure" in (tmp_path / "a.summary.json").read_text("utf-8")

@@ -90,18 +90,18 @@ def test_an_uncropped_scan_is_held_back_until_a_point_or_a_box_finds_the_structu
     whole = Grid.covering(
         phantom.grid.centre + np.array([10, 0, 27]), np.array([130, 130, 150]), 1.3
     )
-    for name in ("plain", "boxed", "clicked"):
+    for name in ("plain", "boxed", "clicked", "astray"):
         ssmkit.write_image(replace(phantom, grid=whole).scan(), tmp_path / "more" / f"{name}.nrrd")
     point = apply_affine(phantom.pose, np.array([4.0, -20, 3]))
     box = phantom.grid.corners[[-1, 0]].ravel()
     options = (
         f"--point=clicked={','.join(map(str, point))}",
+        f"--point=astray={','.join(map(str, point + np.array([60, -30, 0])))}",
         f"--box=boxed={','.join(map(str, box))}",
     )
-    assert (
-        "plain (held back). The scan is much larger"
-        in run("build", folder, "--add", tmp_path / "more", *options).stdout
-    )
+    said = run("build", folder, "--add", tmp_path / "more", *options).stdout
+    assert "plain (held back). The scan is much larger" in said
+    assert "astray (held back)" in said
     for name in ("boxed", "clicked"):
         assert np.abs(phantom.depth_at(Study(folder).mesh(name).vertices.T)).mean() < 0.4
 

@@ -21,6 +21,16 @@ def add_metric(parser: ArgumentParser, default: str | None) -> None:
     )
 
 
+def add_segments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--segment",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="a name or label value to use; repeat it for several (default: all)",
+    )
+
+
 def add_work_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add(

@@ -7,10 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ssmkit.errors import InputError
-from ssmkit.fitting.cropping import around_point, has_only_point, require_point_inside
+from ssmkit.fitting.cropping import around_point, has_only_point
 from ssmkit.fitting.pairs import Landmarks, Points, landmarks_of, on_cohort_side
 from ssmkit.fitting.sources import SOURCES, record_sources
 from ssmkit.geometry.transform import Transform
@@ -23,7 +21,6 @@ from ssmkit.io.images import is_series, read_grid
 from ssmkit.io.tables import write_table
 from ssmkit.study.runner import Runner
 from ssmkit.study.subject import Subject
-from ssmkit.study.tasks import UNCROPPED
 
 TABLE = "fits.csv"
 
@@ -40,7 +37,8 @@ class Batch:
 def fit_subject(model: Model, subject: Subject, landmarks: Points | None, scheme: Scheme) -> Fit:
     if has_only_point(subject) and isinstance(model.normaliser, ByRegistration):
         fit = fit_subject(model, around_point(subject, model.normaliser), landmarks, scheme)
-        require_point_inside(subject, fit.surface)
+        if fault := subject.missed_by(fit.surface):
+            raise InputError(fault)
         return fit
     estimate = model.estimate(subject.matched(), on_cohort_side(subject, landmarks), scheme)
     own_side = Transform(subject.reflection @ estimate.transform.affine, estimate.transform.spline)
@@ -64,10 +62,10 @@ def fit_batch(
     runner.expect(len(tasks))
     fits, warnings = {}, {}
     try:
-        for name, (row, remark) in runner.each("Fitting", 1, tasks):
+        for name, row in runner.each("Fitting", 1, tasks):
             fits[name] = paths[name]
-            if remark:
-                runner.monitor.message(remark)
+            if row["corrections"]:
+                runner.monitor.message(f"Kept {name} as it was, because it has been corrected.")
             if row["warning"]:
                 warnings[name] = row["warning"]
                 runner.monitor.message(f"Do not trust the fit of {name}. {row['warning']}")
@@ -78,19 +76,12 @@ def fit_batch(
 
 def _saved(
     model: Model, subject: Subject, path: Path, landmarks: Landmarks | None, scheme: Scheme
-) -> tuple[dict[str, Any], str]:
-    """The fit's summary, and anything else that the user should be told."""
+) -> dict[str, Any]:
     if path.exists() and (earlier := _earlier(path)).holds:
-        return summary(earlier), f"Kept {subject.id} as it was, because it has been corrected."
+        return summary(earlier)
     fit = fit_subject(model, subject, landmarks_of(subject.id, landmarks), scheme)
     write_fit(fit, path)
-    sizes = np.ptp(fit.grid.corners, axis=0) / model.normaliser.domain.extent_mm
-    if sizes.max() > UNCROPPED and not (subject.box or subject.point or landmarks):
-        return summary(fit), (
-            f"{subject.id} is much larger than the training scans, and only its centre was "
-            "searched. Crop it, or give it a point in a cohort table."
-        )
-    return summary(fit), ""
+    return summary(fit)
 
 
 def _earlier(path: Path) -> Fit:

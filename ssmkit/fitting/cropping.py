@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ssmkit.errors import InputError
 from ssmkit.geometry.arrays import Array, apply_affine
 from ssmkit.geometry.mesh import Mesh
-from ssmkit.geometry.solids import signed_distances_mm
 from ssmkit.inference.normalisation import ByRegistration
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid
@@ -17,7 +15,6 @@ from ssmkit.study.subject import Subject
 from ssmkit.study.tasks import POINT_CROP
 
 MARGIN = 0.15  # of a surface's length: room for the patches, and little of the neighbours
-POINT_SLACK = 0.05  # of that length, for a click just outside the surface
 
 
 def has_only_point(subject: Subject) -> bool:
@@ -26,7 +23,7 @@ def has_only_point(subject: Subject) -> bool:
 
 def around_surface(subject: Subject, surface: Mesh) -> Subject:
     low, high = surface.vertices.min(axis=0), surface.vertices.max(axis=0)
-    return _boxed(subject, (low + high) / 2, high - low + 2 * MARGIN * _length_mm(surface))
+    return _boxed(subject, (low + high) / 2, high - low + 2 * MARGIN * (high - low).max())
 
 
 def around_point(subject: Subject, normaliser: ByRegistration) -> Subject:
@@ -40,18 +37,5 @@ def around_point(subject: Subject, normaliser: ByRegistration) -> Subject:
     return _boxed(subject, centre, domain.extent_mm)
 
 
-def require_point_inside(subject: Subject, surface: Mesh) -> None:
-    outside_mm = signed_distances_mm(np.array([subject.point]), surface)[0]
-    if outside_mm > POINT_SLACK * _length_mm(surface):
-        raise InputError(
-            f"Its point is {outside_mm:.0f} mm outside the structure that was found. Put the point "
-            "well inside the structure, or crop the scan."
-        )
-
-
 def _boxed(subject: Subject, centre: Array, extent_mm: Array) -> Subject:
     return replace(subject, box=(*(centre - extent_mm / 2), *(centre + extent_mm / 2)))
-
-
-def _length_mm(surface: Mesh) -> float:
-    return float(np.ptp(surface.vertices, axis=0).max())

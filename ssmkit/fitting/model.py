@@ -21,6 +21,7 @@ from ssmkit.geometry.image import Image
 from ssmkit.inference.fit import Fit
 from ssmkit.inference.model import Model
 from ssmkit.inference.posterior import Scheme
+from ssmkit.io.images import Segments
 from ssmkit.io.records import Format
 from ssmkit.study.cohort import Images
 from ssmkit.study.progress import Monitor
@@ -43,6 +44,7 @@ class ParticleModel(Model):
         images: Study | Images,
         surfaces: Surfaces | None = None,
         *,
+        segments: Segments = (),
         landmarks: Landmarks | None = None,
         points: int | None = None,
         jobs: int | None = None,
@@ -56,7 +58,7 @@ class ParticleModel(Model):
         A pair that cannot be used is left out with a warning, or else noted in `skipped`.
         """
         if surfaces is not None:
-            pairs = matched_pairs(subjects_of(images), surfaces, complete=True)
+            pairs = matched_pairs(subjects_of(images), surfaces, segments, complete=True)
         elif isinstance(images, Study):
             pairs = study_pairs(images)
         else:
@@ -76,7 +78,7 @@ class ParticleModel(Model):
     @classmethod
     def require_room(cls, path: Path | str) -> None:
         """A model may replace an earlier one, and nothing else."""
-        if Path(path).exists():
+        if Path(path).expanduser().exists():
             try:
                 cls.load(path)
             except InputError:
@@ -89,6 +91,7 @@ class ParticleModel(Model):
         images: Study | Images,
         surfaces: Surfaces,
         *,
+        segments: Segments = (),
         landmarks: Landmarks | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -100,7 +103,7 @@ class ParticleModel(Model):
         Scans without a surface are passed over.
         """
         self.normaliser.require(landmarks is not None)
-        pairs = matched_pairs(subjects_of(images), surfaces, complete=False)
+        pairs = matched_pairs(subjects_of(images), surfaces, segments, complete=False)
         with working((p.subject for p in pairs), jobs, scheduler, monitor, skipped) as runner:
             return recalibrated(self, pairs, landmarks, runner)
 

@@ -14,7 +14,7 @@ from ssmkit.geometry.arrays import Array, apply_affine
 from ssmkit.inference.examples import Example, Outline
 from ssmkit.inference.normalisation import require_spread
 from ssmkit.io.fits import is_by_product
-from ssmkit.io.images import image_name, is_series, read_mask
+from ssmkit.io.images import Segments, image_name, is_series, read_mask, segment_choice
 from ssmkit.io.landmarks import find_landmarks, read_landmarks
 from ssmkit.study.cohort import Images, checked_cohort, find_subjects
 from ssmkit.study.study import Study
@@ -27,12 +27,14 @@ Surfaces: TypeAlias = Path | str | Mapping[str, Path | str]
 
 LEAST_INSIDE = 0.5  # of a surface's vertices lie in its own scan
 MOST_NAMED = 5
+DICOM_ADVICE = " A cohort table can give each DICOM folder its surface's name as an id."
 
 
 @dataclass(frozen=True)
 class Pair:
     subject: Subject
     surface: Path
+    segments: tuple[str, ...] = ()
 
     def example(self, landmarks: Landmarks | None) -> tuple[Example, float]:
         """On the cohort's side; and the scan's finest spacing."""
@@ -40,7 +42,7 @@ class Pair:
         if image_name(self.surface) is None:
             outline = Outline.of_mesh(read_surface(self.surface))
         else:
-            outline = Outline.of_label(read_mask(self.surface))
+            outline = Outline.of_label(read_mask(self.surface, self.segments))
         if grid.contains(outline.smooth.vertices).mean() < LEAST_INSIDE:
             raise InputError(
                 f"The surface {self.surface.name} lies outside the scan {subject.path.name}. "
@@ -75,7 +77,9 @@ def study_pairs(study: Study) -> list[Pair]:
     return [Pair(s, study.layout.mesh(s.id)) for s in subjects if s.id in trusted]
 
 
-def matched_pairs(subjects: Sequence[Subject], surfaces: Surfaces, complete: bool) -> list[Pair]:
+def matched_pairs(
+    subjects: Sequence[Subject], surfaces: Surfaces, segments: Segments, complete: bool
+) -> list[Pair]:
     """By id. If `complete`, every subject must have a surface; spare surfaces are passed over."""
     files = surfaces if isinstance(surfaces, Mapping) else find_surfaces(surfaces)
     missing = [subject.id for subject in subjects if subject.id not in files]
@@ -85,10 +89,10 @@ def matched_pairs(subjects: Sequence[Subject], surfaces: Surfaces, complete: boo
         raise InputError(
             f"There is no surface for {', '.join(missing[:MOST_NAMED])}{more}. Give each scan a "
             "mesh or label image of the same name, or leave the scan out."
-            + " A cohort table can give each DICOM folder its surface's name as an id."
-            * is_dicom
+            + (DICOM_ADVICE if is_dicom else "")
         )
-    return [Pair(s, Path(files[s.id]).expanduser()) for s in subjects if s.id in files]
+    chosen = segment_choice(segments)
+    return [Pair(s, Path(files[s.id]).expanduser(), chosen) for s in subjects if s.id in files]
 
 
 def landmarks_of(name: str, landmarks: Landmarks | None) -> Points | None:

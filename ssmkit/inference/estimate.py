@@ -19,12 +19,12 @@ KERNEL_SHARE = 0.5  # of a cloud's spread comes from the kernels about its sampl
 class Estimate:
     """`transform` takes the normalised space to the patient's.
 
-    `better_flip` names the flip, if any, after which the scan would have matched clearly better.
+    `fault` says what is plainly wrong with the scan, if anything is.
     """
 
     posterior: Posterior
     transform: Transform
-    better_flip: str = ""
+    fault: str = ""
 
     @cached_property
     def means(self) -> Array:

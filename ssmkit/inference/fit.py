@@ -27,6 +27,7 @@ class Fit:
     """Every property is in the patient's LPS millimetres, calibrated, and after the `holds`.
 
     `warning` says why the fit should not be trusted, and is empty if nothing speaks against it.
+    `against_study` says that no expert's label calibrated it, so it is surer than it should be.
     `free` and `free_spreads_mm` (n, 2) are the fit as it was before any correction.
     """
 
@@ -35,6 +36,7 @@ class Fit:
     calibration: Calibration
     grid: Grid
     warning: str
+    against_study: bool
     holds: tuple[Hold, ...] = ()
 
     @property

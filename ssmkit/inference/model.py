@@ -19,12 +19,17 @@ from ssmkit.inference.shape import PointShape
 from ssmkit.inference.signs import Signs
 from ssmkit.inference.validation import Validation
 from ssmkit.registration.flips import FLIPS, advice, flipped
+from ssmkit.registration.pairwise import is_uncropped
 
 LEAST_SLIDING = 0.7  # of the spread across the surface; a point that is far off is off sideways too
 DOUBTED_SD = 4.0  # times the usual: the least that any point of a doubted scan is given
 # In log mismatch. A flipped hippocampus is 0.5 or more above its own, and few sound ones 0.3 above
 # the usual, so only such scans pay for three more fits.
 FLIP_GAIN = 0.3
+ONLY_CENTRE = (
+    "The scan is much larger than the training scans, and only its centre was searched. Crop it "
+    "around the structure."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +66,23 @@ class Model:
     ) -> Estimate:
         """`scan` is stored in LPS order."""
         estimate = self._estimate(scan, landmarks, scheme)
-        clearly_less = Signs.of(estimate).mismatch - FLIP_GAIN
-        if landmarks is not None or clearly_less <= self.calibration.usual_mismatch:
+        if landmarks is not None:
             return estimate
-        others = [Signs.of(self._estimate(other)).mismatch for other in flipped(scan)]
-        if min(others) > min(clearly_less, self.validation.most_mismatch):
-            return estimate
-        return replace(estimate, better_flip=FLIPS[int(np.argmin(others))])
+        if is_uncropped(scan.grid, self.normaliser.domain):
+            return replace(estimate, fault=ONLY_CENTRE)
+        return replace(estimate, fault=advice(self._better_flip(scan, estimate)))
 
     def warning(self, estimate: Estimate, signs: Signs) -> str:
         """Why a fit should not be trusted, or nothing."""
-        return advice(estimate.better_flip) or self.validation.warning(signs)
+        return estimate.fault or self.validation.warning(signs)
+
+    def _better_flip(self, scan: Image, estimate: Estimate) -> str:
+        clearly_less = Signs.of(estimate).mismatch - FLIP_GAIN
+        if clearly_less <= self.calibration.usual_mismatch:
+            return ""
+        others = [Signs.of(self._estimate(other)).mismatch for other in flipped(scan)]
+        is_better = min(others) <= min(clearly_less, self.validation.most_mismatch)
+        return FLIPS[int(np.argmin(others))] if is_better else ""
 
     def _estimate(
         self, scan: Image, landmarks: Array | None = None, scheme: Scheme = Scheme.PARTICLES
@@ -89,4 +100,6 @@ class Model:
         spreads = np.c_[normal, np.maximum(tangential, LEAST_SLIDING * normal)]
         if warning:
             spreads = np.hypot(spreads, DOUBTED_SD * self.validation.usual_sd_mm)
-        return Fit(estimate, spreads, self.calibration, grid, warning)
+        return Fit(
+            estimate, spreads, self.calibration, grid, warning, self.validation.against_study
+        )

@@ -15,7 +15,7 @@ PARTIAL = ".partial-"
 @contextmanager
 def replacing(path: Path | str) -> Iterator[Path]:
     """A path to write to, which becomes `path` if the block ends well."""
-    path = Path(path)
+    path = Path(path).expanduser()
     path.parent.mkdir(parents=True, exist_ok=True)
     # The name keeps its ending, by which ITK chooses the format.
     partial = path.with_name(f"{PARTIAL}{os.getpid()}-{path.name}")
@@ -32,9 +32,10 @@ def write_bytes(data: bytes, path: Path | str) -> None:
 
 
 def existing(path: Path | str) -> Path:
-    if not Path(path).is_file():
+    path = Path(path).expanduser()
+    if not path.is_file():
         raise InputError(f"There is no file {path}. Check the name.")
-    return Path(path)
+    return path
 
 
 def fingerprint(path: Path) -> str:

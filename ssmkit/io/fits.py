@@ -25,7 +25,7 @@ POINT_HEADINGS = (
 )
 SUMMARY_HEADINGS = (
     *("status", "volume_mm3", "volume_low_mm3", "volume_high_mm3"),
-    *("mean_sd_mm", "corrections", "warning"),
+    *("mean_sd_mm", "calibrated_on", "corrections", "warning"),
 )
 
 
@@ -35,7 +35,7 @@ def read_fit(path: Path | str) -> Fit:
 
 def write_fit(fit: Fit, path: Path | str, *, replace_corrections: bool = False) -> None:
     """`path` is <id>.fit.npz. Corrections saved there that `fit` lacks are lost only if asked."""
-    path = Path(path)
+    path = Path(path).expanduser()
     if not path.name.endswith(ENDING):
         raise InputError(f"A fit is saved as <id>{ENDING}, which {path.name} is not.")
 
@@ -71,7 +71,8 @@ def is_by_product(path: Path) -> bool:
 def summary(fit: Fit) -> dict[str, Any]:
     volumes = (round(volume, 1) for volume in (fit.surface.volume_mm3, *fit.volume_interval_mm3))
     sd, held = round(float(fit.sd_normal_mm.mean()), 3), len({hold.point for hold in fit.holds})
-    values = ("flagged" if fit.warning else "ok", *volumes, sd, held, fit.warning)
+    truth = "study (too sure)" if fit.against_study else "labels"
+    values = ("flagged" if fit.warning else "ok", *volumes, sd, truth, held, fit.warning)
     return dict(zip(SUMMARY_HEADINGS, values, strict=True))
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import SimpleITK as sitk
@@ -19,6 +20,8 @@ from ssmkit.io import dicom
 from ssmkit.io.files import digest, fingerprint
 from ssmkit.io.itk import DETACHED, image_ending, opened, to_itk, write_with
 from ssmkit.io.itk import EXTENSIONS as EXTENSIONS
+
+Segments: TypeAlias = str | int | Sequence[str | int]  # names or label values; none means all
 
 FEWEST_SLICES = 4
 LEAST_HU, PADDING_HU = -1100, -1400  # scanners fill what they did not see with -1500 or less
@@ -68,8 +71,8 @@ def read_grid(path: Path | str) -> Grid:
 
 def read_image(path: Path | str) -> Image:
     """A grey 3D image from a file or a DICOM folder, with NaN and CT padding filled in."""
-    if is_series(Path(path)):
-        name, image = dicom.NAME, dicom.open_series(Path(path)).image()
+    if is_series(path := Path(path).expanduser()):
+        name, image = dicom.NAME, dicom.open_series(path).image()
     else:
         with opened(path) as file:
             name, image = Path(path).name, file.image()
@@ -152,6 +155,10 @@ def read_labels(path: Path | str) -> Labels:
     return Labels(name, image.with_voxels(values), segments)
 
 
+def segment_choice(segments: Segments) -> tuple[str, ...]:
+    return tuple(map(str, [segments] if isinstance(segments, str | int) else segments))
+
+
 def read_mask(path: Path | str, segments: Sequence[str] = ()) -> Image:
     return read_labels(path).mask(segments)
 
@@ -163,7 +170,7 @@ def tell_of_several_labels(paths: Iterable[Path], tell: Callable[[str], None]) -
             if len(names := read_labels(path).names) > 1:
                 tell(
                     f"All the labels in a file are taken together. In {path.name} they are: "
-                    f"{', '.join(names)}. To use fewer, save those in files of their own."
+                    f"{', '.join(names)}. --segment chooses among them."
                 )
                 return
 

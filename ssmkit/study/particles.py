@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from ssmkit.io.fits import is_by_product
-from ssmkit.io.images import image_name, tell_of_several_labels
+from ssmkit.io.images import Segments, image_name, segment_choice, tell_of_several_labels
 from ssmkit.io.particles import LOCAL, WORLD, write_particles
 from ssmkit.particles.correspondence import Particles, correspond, require_enough
 from ssmkit.study.progress import Monitor
@@ -29,6 +29,7 @@ def place_particles(
     count: int,
     out: Path | str,
     *,
+    segments: Segments = (),
     aligned: bool = False,
     scaling: bool = True,
     jobs: int | None = None,
@@ -43,9 +44,10 @@ def place_particles(
     out.mkdir(parents=True, exist_ok=True)  # fails now, and not after the work
     reading = READING_SHARES[any(map(image_name, paths.values()))]
     with running(jobs, None, monitor, paths.values()) as runner:
-        tell_of_several_labels(paths.values(), runner.monitor.message)
+        if not segment_choice(segments):
+            tell_of_several_labels(paths.values(), runner.monitor.message)
         runner.expect(1)
-        tasks = {name: partial(read_surface, path) for name, path in paths.items()}
+        tasks = {name: partial(read_surface, path, segments) for name, path in paths.items()}
         meshes = dict(runner.each("Surfaces", reading / len(tasks), tasks))
 
     def report(done: float) -> None:

@@ -12,7 +12,7 @@ from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.transform import Transform
 from ssmkit.io.arrays import read_array
 from ssmkit.io.files import PARTIAL
-from ssmkit.io.images import read_image
+from ssmkit.io.images import Segments, read_image, segment_choice
 from ssmkit.io.meshes import read_mesh
 from ssmkit.io.models import read_model
 from ssmkit.io.transforms import read_transform
@@ -97,7 +97,7 @@ class Study:
         segmentation: Path | str | None = None,
         labels: Mapping[str, Path | str] | None = None,
         *,
-        segments: str | int | Sequence[str | int] = (),
+        segments: Segments = (),
         until: Stage | str = Stage.MODEL,
         rebuild_mean: bool = False,
         jobs: int | None = None,
@@ -115,7 +115,7 @@ class Study:
         if until not in list(Stage):
             raise InputError(f"A stage is one of {', '.join(Stage)}, not {until}.")
         monitor = monitor or Monitor()
-        chosen = list(map(str, [segments] if isinstance(segments, str | int) else segments))
+        chosen = list(segment_choice(segments))
         with locked(self.layout):
             state = State.load(self.layout)
             (edits or Edits()).apply(state, monitor.message)

@@ -15,10 +15,12 @@ from ssmkit.geometry.arrays import Array
 from ssmkit.geometry.grid import Grid
 from ssmkit.geometry.image import Image
 from ssmkit.geometry.mesh import Mesh
+from ssmkit.geometry.solids import signed_distances_mm
 from ssmkit.io.images import FEWEST_SLICES, read_image
 from ssmkit.registration.level import MOST_SCAN_VOXELS
 from ssmkit.shape.effects import person_of
 
+POINT_SLACK = 0.05  # of a structure's length, for a click just outside its surface
 MIRROR = np.diag([-1.0, 1, 1, 1])
 UNFIT_FOR_A_FILE_NAME = re.compile(
     r'^$|^\.|[<>:"/\\|?*\x00-\x1f]|.{121}|(?i:^(con|prn|aux|nul|com\d|lpt\d)(\.|$))'
@@ -76,6 +78,18 @@ class Subject:
 
     def on_cohort_side(self, mesh: Mesh) -> Mesh:
         return Mesh(mesh.vertices * (-1, 1, 1), mesh.faces[:, ::-1]) if self.mirrored else mesh
+
+    def missed_by(self, surface: Mesh) -> str:
+        """A sentence if `surface`, in the subject's own space, does not hold its point."""
+        if self.box or not self.point:
+            return ""
+        outside_mm = signed_distances_mm(np.array([self.point]), surface)[0]
+        if outside_mm <= POINT_SLACK * np.ptp(surface.vertices, axis=0).max():
+            return ""
+        return (
+            f"Its point is {outside_mm:.0f} mm outside the structure that was found. Put the point "
+            "well inside the structure, or crop the scan."
+        )
 
     def scan(self, size_mm: float = 0) -> Image:
         """In the subject's own space, cropped to its box or to `size_mm` about its point."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from ssmkit.errors import InputError
 from ssmkit.geometry.mesh import Mesh
 from ssmkit.geometry.repair import without_fragments
-from ssmkit.io.images import EXTENSIONS, image_name, read_mask
+from ssmkit.io.images import EXTENSIONS, Segments, image_name, read_mask, segment_choice
 from ssmkit.io.meshes import READERS, read_mesh
 from ssmkit.segmentation.surface import template_surface
 
@@ -33,17 +33,17 @@ def find_surfaces(folder: Path | str) -> dict[str, Path]:
     return dict(sorted(found.values()))
 
 
-def read_surface(path: Path | str) -> Mesh:
-    """A mesh, or the surface of all of an image's labels together, without stray fragments."""
+def read_surface(path: Path | str, segments: Segments = ()) -> Mesh:
+    """A mesh, or the surface of an image's `segments` or all of them, without stray fragments."""
     path = Path(path)
     if image_name(path) is None:
         return without_fragments(read_mesh(path))
-    mask = read_mask(path)
+    mask = read_mask(path, segment_choice(segments))
     try:
         return template_surface(mask)
     except InputError as error:
         raise InputError(f"{path.name} gives no surface. {error}") from None
 
 
-def read_surfaces(folder: Path | str) -> dict[str, Mesh]:
-    return {name: read_surface(path) for name, path in find_surfaces(folder).items()}
+def read_surfaces(folder: Path | str, segments: Segments = ()) -> dict[str, Mesh]:
+    return {name: read_surface(path, segments) for name, path in find_surfaces(folder).items()}

@@ -20,7 +20,7 @@ from ssmkit.registration.flips import advice, better_flip
 from ssmkit.registration.intensity import normalised
 from ssmkit.registration.level import Pyramid, Reference
 from ssmkit.registration.mismatch import local_mismatch
-from ssmkit.registration.pairwise import Focus, register_near, register_whole
+from ssmkit.registration.pairwise import Focus, is_uncropped, register_near, register_whole
 from ssmkit.registration.pins import Pins
 from ssmkit.registration.similarity import Metric
 from ssmkit.segmentation.active_surface import held, refined
@@ -35,7 +35,6 @@ from ssmkit.study.subject import Subject
 
 HELD_REACH_VOXELS = 3.0  # registration has done the broad part of a dragged point's move
 POINT_CROP = 1.5  # times the mean image's width, as a point may be anywhere in the structure
-UNCROPPED = 2.2  # times the mean image's extent
 ROUGH_SHRINK = 2  # the first carrying of a label only has to show where to look
 
 
@@ -130,12 +129,11 @@ def process(
         mesh = _through(mesh, template, _pairs([pin for pin in pins if pin.held]))
         write_mesh(mesh, layout.mesh(name))
         write_array(_signs(template, scan, transform, warped, mesh, metric), layout.signs(name))
-    if Stage.REGISTRATION in stages and not (pins or subject.box or subject.point):
-        # A whole spine has a vertebra near its centre too, and nothing says that it is the one.
-        sizes = scan.grid.extent_mm / template.reference.grid.extent_mm
-        if sizes.max() > UNCROPPED:
-            return {"fault": "The scan is much larger than the others. Give it a box or a point."}
-    return {}
+    if Stage.REGISTRATION not in stages or pins:
+        return {}
+    if not (subject.box or subject.point) and is_uncropped(scan.grid, template.reference.grid):
+        return {"fault": "The scan is much larger than the others. Give it a box or a point."}
+    return {"fault": fault} if (fault := subject.missed_by(warped)) else {}
 
 
 def find_fault(folder: Path, key: str, metric: str, subject: Subject) -> str:

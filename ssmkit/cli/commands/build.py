@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import partial
 from pathlib import Path
 
-from ssmkit.cli.options import add_metric, add_scheduler, add_work_options, path
+from ssmkit.cli.options import add_metric, add_scheduler, add_segments, add_work_options, path
 from ssmkit.errors import InputError
 from ssmkit.study.progress import Monitor
 from ssmkit.study.settings import Settings, Stage
@@ -27,7 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
         help="drawn on a subject's scan instead; repeat it to fuse several",
     )
     add_each = partial(add, action="append", default=[])
-    add_each("--segment", metavar="NAME", help="a name or label value to use (default: all)")
+    add_segments(parser)
     add_each(
         "--box",
         metavar="ID=X,Y,Z,X,Y,Z",

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ssmkit.cli.options import SOME_FAILED, add_work_options, path
+from ssmkit.cli.options import SOME_FAILED, add_segments, add_work_options, path
 from ssmkit.study.progress import Monitor
 
 
@@ -11,6 +11,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("surfaces", metavar="SURFACE_DIR", type=path, help="a mesh or a label image a shape")
     add("--count", metavar="N", type=int, required=True, help="particles on each shape")
     add("--out", metavar="DIR", type=path, required=True, help="for the .particles files")
+    add_segments(parser)
     add("--aligned", action="store_true", help="compare the shapes where they are")
     add("--no-scaling", action="store_true", help="leave differences of size in")
     add_work_options(parser)
@@ -24,6 +25,7 @@ def run(options: Namespace, monitor: Monitor) -> int:
         options.surfaces,
         options.count,
         options.out,
+        segments=options.segment,
         aligned=options.aligned,
         scaling=scaling,
         jobs=options.jobs,

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ssmkit.cli.options import SOME_FAILED, add_scheduler, add_work_options, path
+from ssmkit.cli.options import SOME_FAILED, add_scheduler, add_segments, add_work_options, path
 from ssmkit.errors import InputError
 from ssmkit.study.progress import Monitor
 
@@ -15,6 +15,7 @@ def add_options(parser: ArgumentParser) -> None:
         "--images", nargs="+", type=path, metavar="PATH", help="a folder, files, or a cohort.csv"
     )
     add("--surfaces", metavar="DIR", type=path, help="meshes or label images, named as the scans")
+    add_segments(parser)
     add("--landmarks", metavar="DIR", type=path, help="normalise by <id>.mrk.json or <id>.fcsv")
     add("--points", metavar="N", type=int, help="of the model (default: 128 to 1,024, by its size)")
     add(
@@ -42,10 +43,13 @@ def run(options: Namespace, monitor: Monitor) -> int:
         if options.images
         else Study.open(options.study)
     )
-    if options.surfaces:
+    if options.segment and not options.surfaces:
+        raise InputError("--segment chooses among the labels in --surfaces. Give those too.")
+    if options.surfaces and not options.segment:
         tell_of_several_labels(find_surfaces(options.surfaces).values(), monitor.message)
     skipped: dict[str, str] = {}
     given = {
+        "segments": options.segment,
         "landmarks": options.landmarks,
         "jobs": options.jobs,
         "scheduler": options.scheduler,
