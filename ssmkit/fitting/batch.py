@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ssmkit.errors import InputError
-from ssmkit.fitting.cropping import around_point, has_only_point
+from ssmkit.fitting.cropping import around_point
 from ssmkit.fitting.pairs import Landmarks, Points, landmarks_of, on_cohort_side
 from ssmkit.fitting.sources import SOURCES, record_sources
 from ssmkit.geometry.transform import Transform
@@ -35,7 +35,7 @@ class Batch:
 
 
 def fit_subject(model: Model, subject: Subject, landmarks: Points | None, scheme: Scheme) -> Fit:
-    if has_only_point(subject) and isinstance(model.normaliser, ByRegistration):
+    if subject.has_only_point and isinstance(model.normaliser, ByRegistration):
         fit = fit_subject(model, around_point(subject, model.normaliser), landmarks, scheme)
         if fault := subject.missed_by(fit.surface):
             raise InputError(fault)

@@ -17,10 +17,6 @@ from ssmkit.study.tasks import POINT_CROP
 MARGIN = 0.15  # of a surface's length: room for the patches, and little of the neighbours
 
 
-def has_only_point(subject: Subject) -> bool:
-    return bool(subject.point and not subject.box)
-
-
 def around_surface(subject: Subject, surface: Mesh) -> Subject:
     low, high = surface.vertices.min(axis=0), surface.vertices.max(axis=0)
     return _boxed(subject, (low + high) / 2, high - low + 2 * MARGIN * (high - low).max())

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ssmkit.errors import InputError
-from ssmkit.fitting.cropping import around_surface, has_only_point
+from ssmkit.fitting.cropping import around_surface
 from ssmkit.geometry.arrays import Array, apply_affine
 from ssmkit.inference.examples import Example, Outline
 from ssmkit.inference.normalisation import require_spread
@@ -48,7 +48,7 @@ class Pair:
                 f"The surface {self.surface.name} lies outside the scan {subject.path.name}. "
                 "Check that they belong together, and that a mesh in RAS is marked as such."
             )
-        if has_only_point(subject) and landmarks is None:
+        if subject.has_only_point and landmarks is None:
             subject = around_surface(subject, outline.smooth)
             grid = subject.scan().grid
         sided = Outline(*map(subject.on_cohort_side, (outline.smooth, outline.exact)))

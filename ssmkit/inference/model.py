@@ -16,7 +16,7 @@ from ssmkit.inference.normalisation import ByLandmarks, ByRegistration
 from ssmkit.inference.patches import patches
 from ssmkit.inference.posterior import Posterior, Scheme
 from ssmkit.inference.shape import PointShape
-from ssmkit.inference.signs import Signs
+from ssmkit.inference.signs import Signs, scan_mismatch
 from ssmkit.inference.validation import Validation
 from ssmkit.registration.flips import FLIPS, advice, flipped
 from ssmkit.registration.pairwise import is_uncropped
@@ -77,10 +77,10 @@ class Model:
         return estimate.fault or self.validation.warning(signs)
 
     def _better_flip(self, scan: Image, estimate: Estimate) -> str:
-        clearly_less = Signs.of(estimate).mismatch - FLIP_GAIN
+        clearly_less = scan_mismatch(estimate) - FLIP_GAIN
         if clearly_less <= self.calibration.usual_mismatch:
             return ""
-        others = [Signs.of(self._estimate(other)).mismatch for other in flipped(scan)]
+        others = [scan_mismatch(self._estimate(other)) for other in flipped(scan)]
         is_better = min(others) <= min(clearly_less, self.validation.most_mismatch)
         return FLIPS[int(np.argmin(others))] if is_better else ""
 

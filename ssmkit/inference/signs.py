@@ -15,6 +15,16 @@ LEAST_MISMATCH = 0.02  # closer matches than this are no better
 ORDINARY_RATIO = 2.0  # by which one place matches worse than most in any scan
 
 
+def scan_mismatch(estimate: Estimate) -> float:
+    """The logarithm of how unlike the training scans this one is, at its median point."""
+    return float(np.median(_log_mismatches(estimate)))
+
+
+def _log_mismatches(estimate: Estimate) -> Array:
+    evidence = estimate.posterior.evidence
+    return np.asarray(np.log(np.where(evidence.scanned, evidence.mismatch, 1) + LEAST_MISMATCH))
+
+
 @dataclass(frozen=True, eq=False)
 class Signs:
     """What makes larger errors likelier, mostly as logarithms. All but the last two are (n,)."""
@@ -38,9 +48,8 @@ class Signs:
         local = np.column_stack([before, np.abs(heights_mm) / evidence.step_mm, strain])
         nearby_spread, travel, strain = frame.pooled(frame.spread(local), WIDE_POOLING).T
         travel -= np.median(travel)  # a scan's overall travel says nothing of its error
-        mismatches = np.log(np.where(evidence.scanned, evidence.mismatch, 1) + LEAST_MISMATCH)
-        mismatch = float(np.median(mismatches))
-        oddity = (mismatches - mismatch - np.log(ORDINARY_RATIO)).clip(0)
+        mismatch = scan_mismatch(estimate)
+        oddity = (_log_mismatches(estimate) - mismatch - np.log(ORDINARY_RATIO)).clip(0)
         own = evidence.vagueness, after, nearby_spread, travel, strain, oddity, evidence.scanned
         return cls(*own, float(before.mean()), mismatch)
 

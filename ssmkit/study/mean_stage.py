@@ -64,7 +64,7 @@ def make_mean(state: State, runner: Runner) -> None:
     left_out = excluded(state)
     subjects, size_mm = [s for s in state.subjects if s.id not in left_out], state.settings.size_mm
     # A crop is centred on the structure and a point only lies in it, so the two do not mix.
-    cropped = [subject for subject in subjects if subject.box or not subject.point]
+    cropped = [subject for subject in subjects if not subject.has_only_point]
     if len(cropped) < 2 <= len(subjects) and not size_mm:
         raise InputError(
             "The scans have points but no boxes, so the size of the structure is not known. Give "

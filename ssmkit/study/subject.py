@@ -76,12 +76,17 @@ class Subject:
         """Alike for scans of one person."""
         return person_of(self.id, self.columns)
 
+    @property
+    def has_only_point(self) -> bool:
+        """A box, being the more exact, overrules a point."""
+        return bool(self.point and not self.box)
+
     def on_cohort_side(self, mesh: Mesh) -> Mesh:
         return Mesh(mesh.vertices * (-1, 1, 1), mesh.faces[:, ::-1]) if self.mirrored else mesh
 
     def missed_by(self, surface: Mesh) -> str:
         """A sentence if `surface`, in the subject's own space, does not hold its point."""
-        if self.box or not self.point:
+        if not self.has_only_point:
             return ""
         outside_mm = signed_distances_mm(np.array([self.point]), surface)[0]
         if outside_mm <= POINT_SLACK * np.ptp(surface.vertices, axis=0).max():
@@ -116,7 +121,7 @@ class Subject:
     def centred(self, size_mm: float) -> Image:
         """As `matched`, with a subject's point in the middle even where its scan ends sooner."""
         scan = self.scan(size_mm)
-        if self.point and not self.box:
+        if self.has_only_point:
             spacing = float(scan.grid.spacing_mm.min())
             scan = scan.resampled(Grid.covering(np.array(self.point), np.full(3, size_mm), spacing))
         return self.matched(scan)
